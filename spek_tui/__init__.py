@@ -1,0 +1,1 @@
+"""Browse, search and curate the Markdown knowledge base that coding agents plan from."""

@@ -1,0 +1,1 @@
+"""The coding agents that `init` can teach to use a knowledge base."""

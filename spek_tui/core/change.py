@@ -1,0 +1,99 @@
+"""A write as a value. Operations plan one in a Draft; only the Writer applies it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.model import Fix
+from spek_tui.core.store import MAX_FILE_BYTES, Store, tidy_path
+
+
+class FileChange(NamedTuple):
+    """None stands for a file that is not there."""
+
+    store: Store
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+    def inverse(self) -> FileChange:
+        return self._replace(before=self.after, after=self.before)
+
+
+@dataclass(frozen=True)
+class Change:
+    """False when there is nothing to write."""
+
+    title: str
+    files: tuple[FileChange, ...]
+    undoes: int | None = None
+    """The journal record that this change takes back."""
+
+    def __bool__(self) -> bool:
+        return bool(self.files)
+
+
+def read_or_none(store: Store, path: str) -> bytes | None:
+    try:
+        return store.read(path)
+    except NotFoundError:
+        return None
+
+
+class Draft:
+    """The files as they will be. Reads see earlier writes, so edits to one file compose."""
+
+    def __init__(self) -> None:
+        self._files: dict[tuple[str, str], FileChange] = {}
+
+    def _file(self, store: Store, path: str) -> FileChange:
+        key = (store.root, tidy_path(path))
+        if key not in self._files:
+            data = read_or_none(store, key[1])
+            self._files[key] = FileChange(store, key[1], data, data)
+        return self._files[key]
+
+    def exists(self, store: Store, path: str) -> bool:
+        return self._file(store, path).after is not None
+
+    def read(self, store: Store, path: str) -> bytes:
+        data = self._file(store, path).after
+        if data is None:
+            raise NotFoundError(path, "It may have been moved or deleted just now.")
+        return data
+
+    def write(self, store: Store, path: str, data: bytes | None) -> None:
+        """None deletes the file."""
+        if data and len(data) > MAX_FILE_BYTES:
+            raise SpekError(
+                f"{path} would be over the limit of {MAX_FILE_BYTES >> 20} MB.",
+                "Split it into several entries.",
+                resource=path,
+            )
+        file = self._file(store, path)
+        self._files[store.root, file.path] = file._replace(after=data)
+
+    def write_if_absent(self, store: Store, path: str, data: bytes) -> None:
+        if not self.exists(store, path):
+            self.write(store, path, data)
+
+    def update(self, store: Store, path: str, edit: Callable[[bytes], bytes]) -> None:
+        self.write(store, path, edit(self.read(store, path)))
+
+    def change(self, title: str) -> Change:
+        return Change(title, tuple(f for f in self._files.values() if f.before != f.after))
+
+
+def plan(title: str, *steps: Callable[[Draft], None]) -> Change:
+    """Run `steps` against the files as they are now."""
+    draft = Draft()
+    for step in steps:
+        step(draft)
+    return draft.change(title)
+
+
+def plan_fixes(title: str, fixes: Iterable[Fix]) -> Change:
+    return plan(title, *(fix.plan for fix in fixes))

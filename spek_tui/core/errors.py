@@ -1,0 +1,39 @@
+"""The one kind of error that is meant for people."""
+
+
+class SpekError(Exception):
+    """What went wrong and what to do next. `code` is Spektacular's, where it has one."""
+
+    def __init__(
+        self,
+        message: str,
+        next_action: str = "",
+        *,
+        code: str = "internal_error",
+        resource: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.next_action = next_action
+        self.code = code
+        self.resource = resource
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.next_action}".strip()
+
+
+class NotFoundError(SpekError):
+    """There is no such file or entry."""
+
+    def __init__(self, path: str, next_action: str = "Check the path.") -> None:
+        super().__init__(
+            f"{path} does not exist.", next_action, code="knowledge_entry_not_found", resource=path
+        )
+
+
+class ConflictError(SpekError):
+    """A file is no longer what the change was planned against. Nothing was written."""
+
+
+class CancelledError(Exception):
+    """Raised by a progress callback to stop work that nobody is waiting for."""

@@ -1,0 +1,162 @@
+"""What was written, so that it can be taken back. One SQLite file for each project."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from platformdirs import user_state_path
+
+from spek_tui.core.change import Change
+from spek_tui.core.errors import SpekError
+
+FORMAT_VERSION = 1
+MAX_RECORDS = 1000
+MAX_BYTES = 256 * 1024 * 1024
+
+Actor: TypeAlias = Literal["person", "agent"]
+State: TypeAlias = Literal["pending", "done", "undone"]
+
+_SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, title TEXT NOT NULL,
+    actor TEXT NOT NULL, state TEXT NOT NULL, undoes INTEGER, size INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS files (
+    change INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE,
+    root BLOB NOT NULL, path BLOB NOT NULL, before BLOB, after BLOB);
+CREATE INDEX IF NOT EXISTS files_by_change ON files (change);
+CREATE TABLE IF NOT EXISTS declines (
+    tier TEXT NOT NULL, name TEXT NOT NULL, path BLOB NOT NULL, kind TEXT NOT NULL,
+    tag TEXT NOT NULL, text_hash TEXT NOT NULL, PRIMARY KEY (tier, name, path, kind, tag));
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+def state_folder() -> Path:
+    return user_state_path("spek-tui", appauthor=False)
+
+
+def state_key(root: str | Path) -> str:
+    return sha256(os.fsencode(root)).hexdigest()[:16]
+
+
+class Record(NamedTuple):
+    id: int
+    at: float
+    title: str
+    actor: Actor
+    state: State
+    undoes: int | None
+
+
+class RecordedFile(NamedTuple):
+    root: str
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+class Journal:
+    """Connects for each call, so any thread may use it. Reading creates nothing."""
+
+    def __init__(self, project_root: Path) -> None:
+        self.folder = state_folder() / "projects" / state_key(project_root)
+        self.file = self.folder / "journal.sqlite"
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.file.exists():
+                self.file.touch(mode=0o600)
+            with closing(sqlite3.connect(self.file, timeout=30)) as database:
+                version = database.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT_VERSION:
+                    raise SpekError(
+                        f"A newer spek-tui wrote the journal {self.file}.", "Upgrade spek-tui."
+                    )
+                if version == 0:
+                    database.executescript(_SCHEMA)
+                database.execute("PRAGMA foreign_keys = ON")
+                with database:
+                    yield database
+        except (OSError, sqlite3.Error) as error:
+            damaged = type(error) is sqlite3.DatabaseError
+            raise SpekError(
+                f"Cannot use the journal {self.file}: {getattr(error, 'strerror', None) or error}.",
+                "Run `spek-tui history --clear` to start a new one."
+                if damaged
+                else "Make room or allow writing there, or set XDG_STATE_HOME to another folder.",
+            ) from error
+
+    def begin(self, change: Change, actor: Actor) -> int:
+        size = sum(len(file.before or b"") + len(file.after or b"") for file in change.files)
+        title = change.title.encode(errors="replace").decode()
+        with self.transaction() as database:
+            record: int = (
+                database.execute(
+                    "INSERT INTO changes VALUES (NULL, ?, ?, ?, 'pending', ?, ?)",
+                    (time.time(), title, actor, change.undoes, size),
+                ).lastrowid
+                or 0
+            )
+            database.executemany(
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
+                (
+                    (record, os.fsencode(store.root), os.fsencode(path), before, after)
+                    for store, path, before, after in change.files
+                ),
+            )
+        return record
+
+    def finish(self, record: int, undoes: int | None) -> None:
+        with self.transaction() as database:
+            database.execute("UPDATE changes SET state = 'done' WHERE id = ?", (record,))
+            database.execute("UPDATE changes SET state = 'undone' WHERE id = ?", (undoes,))
+            # Each actor has its own allowance, so a busy agent cannot push a person's undo out.
+            database.execute(
+                """DELETE FROM changes WHERE id != ? AND state != 'pending' AND id IN (
+                       SELECT id FROM (
+                           SELECT id, row_number() OVER newer AS age, sum(size) OVER newer AS kept
+                           FROM changes WINDOW newer AS (PARTITION BY actor ORDER BY id DESC))
+                       WHERE age > ? OR kept > ?)""",
+                (record, MAX_RECORDS, MAX_BYTES),
+            )
+
+    def discard(self, record: int) -> None:
+        with self.transaction() as database:
+            database.execute("DELETE FROM changes WHERE id = ?", (record,))
+
+    def history(self) -> list[Record]:
+        """Newest first."""
+        return self._records("state != 'pending'")
+
+    def pending(self) -> list[Record]:
+        return self._records("state = 'pending'")
+
+    def _records(self, condition: str) -> list[Record]:
+        if not os.path.exists(self.file):
+            return []
+        with self.transaction() as database:
+            rows = database.execute(
+                "SELECT id, at, title, actor, state, undoes FROM changes "
+                f"WHERE {condition} ORDER BY id DESC"
+            )
+            return [Record(*row) for row in rows]
+
+    def files(self, record: int) -> list[RecordedFile]:
+        with self.transaction() as database:
+            rows = database.execute(
+                "SELECT root, path, before, after FROM files WHERE change = ? ORDER BY rowid",
+                (record,),
+            )
+            return [RecordedFile(os.fsdecode(r), os.fsdecode(p), b, a) for r, p, b, a in rows]

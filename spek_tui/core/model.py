@@ -1,0 +1,152 @@
+"""The values that everything else passes around."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from spek_tui.core.errors import SpekError
+from spek_tui.core.store import Store
+
+if TYPE_CHECKING:
+    from spek_tui.core.change import Draft
+    from spek_tui.core.layout import Layout
+
+TIERS = ("repo", "project")
+NO_FIELDS: Mapping[str, str] = MappingProxyType({})
+
+Severity: TypeAlias = Literal["error", "warning", "note"]
+Progress: TypeAlias = Callable[[int, int], None]
+"""Told (done, total) now and then. May raise CancelledError to stop the work."""
+
+
+def no_progress(done: int, total: int) -> None:
+    """For callers that do not watch."""
+
+
+class Address(NamedTuple):
+    """`name` is the store's. `path` is `file#anchor` where one file holds several entries."""
+
+    tier: str
+    name: str
+    path: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.tier}/{self.name}/{self.path}".rstrip("/")
+
+
+class Category(NamedTuple):
+    name: str
+    purpose: str = ""
+    boundary: str = ""
+    """What belongs elsewhere."""
+    shape: str = ""
+    always_applied: bool = False
+    note: str = ""
+    """A few words for the tree, such as a spec's status."""
+
+
+@dataclass(eq=False)
+class Source:
+    """A store under the name that a layout gives it. Without `opened`, `problem` says why."""
+
+    tier: str
+    name: str
+    layout: Layout
+    location: str
+    opened: Store | None = None
+    problem: SpekError | None = None
+    provider: str = "file"
+
+    @property
+    def address(self) -> Address:
+        return Address(self.tier, self.name)
+
+    @property
+    def store(self) -> Store:
+        if self.opened is None:
+            raise self.problem or SpekError(f"The store {self.address} is unavailable.")
+        return self.opened
+
+
+class Problem(NamedTuple):
+    """Something wrong with a file that showed while it was being loaded."""
+
+    kind: str
+    reason: str
+    line: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One piece of knowledge. Never changed once its snapshot is published."""
+
+    source: Source
+    file: str
+    category: str
+    title: str
+    tags: tuple[str, ...]
+    checksum: str
+    folded: bytes = field(repr=False)
+    """The body as search counts it. The text as written stays in the store."""
+    searchable: bool = True
+    always_applied: bool = False
+    writable: bool = True
+    describes_category: bool = False
+    is_text: bool = True
+    problem: Problem | None = None
+    anchor: str = ""
+    fields: Mapping[str, str] = field(default_factory=lambda: NO_FIELDS)
+
+    @property
+    def path(self) -> str:
+        return f"{self.file}#{self.anchor}" if self.anchor else self.file
+
+    @property
+    def address(self) -> Address:
+        return Address(self.source.tier, self.source.name, self.path)
+
+    @property
+    def layout(self) -> Layout:
+        return self.source.layout
+
+    def read(self) -> Document:
+        """The entry as the store has it now."""
+        return self.layout.document(self, self.source.store.read(self.file))
+
+
+class Document(NamedTuple):
+    """An entry's text. Line numbers are the file's, from 1."""
+
+    data: bytes
+    """The entry's own bytes, as a person edits them."""
+    body: str
+    """What is read and searched: no metadata."""
+    line: int = 1
+    body_line: int = 1
+
+
+class Fix(NamedTuple):
+    """An intent. It is planned against the files as they are then, so that fixes compose."""
+
+    title: str
+    plan: Callable[[Draft], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something to tell a person about an entry, a file or (with no path) a store."""
+
+    address: Address
+    kind: str
+    reason: str
+    line: int | None = None
+    severity: Severity | None = None
+    confidence: float | None = None
+    tag: str | None = None
+    replacement: str | None = None
+    """The tag that should take the place of `tag`."""
+    related: Address | None = None
+    fix: Fix | None = None

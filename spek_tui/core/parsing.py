@@ -1,0 +1,66 @@
+"""A whole Markdown file as one entry: what most layouts start from."""
+
+import re
+from hashlib import sha256
+from sys import intern
+
+from spek_tui.core.model import Document, Entry, Problem, Source
+from spek_tui.markdown.frontmatter import read_frontmatter
+from spek_tui.markdown.outline import title_of
+from spek_tui.markdown.text import decode, fold_bytes
+
+_BINARY_SNIFF = 8000
+_LONG_LINE = 1 << 20
+_REPLACEMENT = "\ufffd".encode()
+
+
+def first_folder(file: str) -> str:
+    return intern(file[: max(file.find("/"), 0)])
+
+
+def file_entry(source: Source, file: str, data: bytes) -> Entry:
+    checksum = sha256(data).hexdigest()
+    if data.find(b"\0", 0, _BINARY_SNIFF) >= 0:
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            problem = Problem("encoding", "It is saved as UTF-16. Save it as UTF-8.")
+        else:
+            problem = Problem("binary", "It is a binary file, so search leaves it out.")
+        return unread_entry(source, file, problem, checksum)
+    tags, body_start, _, block_end, fault, fault_line = read_frontmatter(data)
+    folded = fold_bytes(_scanned(data[body_start:]))
+    title = title_of(data, max(body_start, block_end))
+    entry = Entry(source, file, first_folder(file), title or file, tags, checksum, folded)
+    if fault:
+        entry.problem = Problem("frontmatter", f"{fault[0].upper()}{fault[1:]}.", fault_line)
+    elif not data.isascii() and _REPLACEMENT in folded:
+        entry.problem = _encoding_problem(data)
+    return entry
+
+
+def unread_entry(source: Source, file: str, problem: Problem, checksum: str = "") -> Entry:
+    """A file that is listed although it has no text to offer."""
+    entry = Entry(source, file, first_folder(file), file, (), checksum, b"", problem=problem)
+    entry.searchable = entry.is_text = False
+    return entry
+
+
+def file_document(data: bytes) -> Document:
+    start = read_frontmatter(data).body_start
+    return Document(data, decode(data[start:]), 1, data.count(b"\n", 0, start) + 1)
+
+
+def _scanned(body: bytes) -> bytes:
+    """Spektacular stops reading at a line of 1 MiB."""
+    if len(body) < _LONG_LINE:
+        return body
+    long_line = re.search(rb"(?m)^[^\n]{%d}" % _LONG_LINE, body)
+    return body[: long_line.start()] if long_line else body
+
+
+def _encoding_problem(data: bytes) -> Problem | None:
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        reason = f"Byte 0x{data[error.start]:02X} is not UTF-8. Save the file as UTF-8."
+        return Problem("encoding", reason, data.count(b"\n", 0, error.start) + 1)
+    return None

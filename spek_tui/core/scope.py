@@ -1,0 +1,62 @@
+"""Which part of a knowledge base something applies to."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import TIERS, Entry, Source
+
+
+class Scope(NamedTuple):
+    """Everything, unless narrowed. `names` and `categories` allow any; `tags` needs all."""
+
+    tier: str = "all"
+    names: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    trail: tuple[str, ...] = ()
+    """A folder of the tree."""
+    path: str = ""
+    """One entry."""
+
+    def covers(self, source: Source) -> bool:
+        return self.tier in ("all", source.tier) and (not self.names or source.name in self.names)
+
+    def holds(self, entry: Entry) -> bool:
+        return (
+            self.covers(entry.source)
+            and (not self.categories or entry.category in self.categories)
+            and (not self.tags or all(tag in entry.tags for tag in self.tags))
+            and (not self.path or entry.path == self.path)
+            and (
+                not self.trail or tuple(entry.layout.trail(entry)[: len(self.trail)]) == self.trail
+            )
+        )
+
+    def select(self, sources: Sequence[Source]) -> list[Source]:
+        """The stores in scope. Refuses a tier or a name that does not exist."""
+        if self.tier not in ("all", *TIERS):
+            raise SpekError(
+                f"There is no tier '{self.tier}'.",
+                "Use all, repo or project.",
+                code="knowledge_tier_invalid",
+            )
+        known = [source.name for source in sources if self.tier in ("all", source.tier)]
+        for name in self.names:
+            if name not in known:
+                where = "" if self.tier == "all" else f" in the {self.tier} tier"
+                raise SpekError(
+                    f"There is no store '{name}'{where}.",
+                    f"Use one of: {', '.join(known)}." if known else "That tier has no stores.",
+                    code="knowledge_store_unknown",
+                    resource=name,
+                )
+        return [source for source in sources if self.covers(source)]
+
+    def __str__(self) -> str:
+        tier = "" if self.tier == "all" else self.tier
+        place = self.path or "/".join(self.trail) or ",".join(self.categories)
+        return "/".join(filter(None, [tier, ",".join(self.names), place]))
+
+
+EVERYTHING = Scope()

@@ -1,0 +1,68 @@
+"""The seam between entries and wherever their bytes live."""
+
+from __future__ import annotations
+
+import posixpath
+import zlib
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from spek_tui.core.errors import SpekError
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+SCRATCH_PREFIX = ".spek-tui-"
+
+
+class Child(NamedTuple):
+    """One item of a folder. `version` changes whenever the bytes do."""
+
+    name: str
+    is_folder: bool
+    version: Hashable = None
+    skipped: str = ""
+    """Why the store will not read this item, if it will not."""
+
+
+@runtime_checkable
+class Store(Protocol):
+    """Bytes by relative, `/`-separated path. Failures are raised as SpekError."""
+
+    @property
+    def root(self) -> str:
+        """What identifies this store from one run to the next: a resolved path, or a URL."""
+
+    def read(self, path: str) -> bytes:
+        """Raises NotFoundError if there is no such file."""
+
+    def write(self, path: str, data: bytes) -> None:
+        """Replace the file whole or not at all, making its parents."""
+
+    def delete(self, path: str) -> None:
+        """Deleting what is not there succeeds."""
+
+    def list(self, folder: str = "") -> Sequence[Child]:
+        """The direct children; none for a folder that is not there."""
+
+    def exists(self, path: str) -> bool: ...
+
+
+def tidy_path(path: str) -> str:
+    """The one spelling of a path within a store. Refuses one that leaves it."""
+    tidy = posixpath.normpath(path.lstrip("/"))
+    if tidy == ".":
+        raise SpekError(
+            "The path is empty.",
+            "Give a path such as gotchas/timeouts.md.",
+            code="knowledge_path_required",
+        )
+    if tidy == ".." or tidy.startswith("../") or "\0" in tidy:
+        raise SpekError(f"{path} lies outside the store.", "Give a path inside it.", resource=path)
+    return tidy
+
+
+def scratch_path(path: str) -> str:
+    """Where a file's next bytes wait. Predictable, so that recovery can sweep it up."""
+    folder, name = posixpath.split(path)
+    return posixpath.join(
+        folder, f"{SCRATCH_PREFIX}{zlib.crc32(name.encode(errors='replace')):08x}.tmp"
+    )

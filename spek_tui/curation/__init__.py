@@ -1,0 +1,1 @@
+"""Knowledge in, findings and changes out."""

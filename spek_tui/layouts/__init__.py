@@ -1,0 +1,1 @@
+"""What each tool's files mean."""

@@ -1,0 +1,131 @@
+"""Spektacular's knowledge base: `.spektacular/` and the stores that its config names."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from spek_tui.core.change import Draft, read_or_none
+from spek_tui.core.errors import SpekError
+from spek_tui.core.layout import Layout
+from spek_tui.core.listing import Listing, walk
+from spek_tui.core.model import Category, Entry, Source
+from spek_tui.core.parsing import file_entry
+from spek_tui.layouts.spektacular.categories import (
+    ALWAYS_APPLIED,
+    CATEGORIES,
+    DESCRIPTIONS,
+    readme,
+)
+from spek_tui.layouts.spektacular.config import MARKER, Config, Declared, default_name
+from spek_tui.markdown.text import decode
+from spek_tui.markdown.yamltext import scalar
+from spek_tui.stores.file import FileStore
+from spek_tui.stores.providers import file_source
+
+IGNORE_FILE = ".spektacular_ignore"
+USAGE_INDEX = ".usage-index.json"
+
+# Schema 3 is the newest that a released Spektacular reads; it upgrades older ones itself.
+_NEW_CONFIG = "schema: 3\nname: {name}\nrepos:\n  - name: {name}\n    location: .\n"
+_NEW_REPO = "schema: 2\nknowledge:\n  provider: file\n  config:\n    location: knowledge\n"
+
+
+def is_usage_file(path: str) -> bool:
+    return path in (USAGE_INDEX, f"{USAGE_INDEX}.lock") or path.startswith(f"{USAGE_INDEX}.tmp-")
+
+
+class Spektacular(Layout):
+    name = "spektacular"
+
+    @cached_property
+    def config(self) -> Config:
+        return Config(self.root)
+
+    def is_present(self) -> bool:
+        marks = ("config.yaml", "repo.yaml", "knowledge")
+        return any(os.path.exists(self.root / MARKER / mark) for mark in marks)
+
+    def project_name(self) -> str:
+        return self.config.name
+
+    def config_files(self) -> list[Path]:
+        return self.config.files
+
+    def sources(self) -> list[Source]:
+        sources: list[Source] = []
+        for source in map(self._open, self.config.stores):
+            # Configs of mixed generations name the repo's own store twice.
+            if not any(
+                (s.address, s.location) == (source.address, source.location) for s in sources
+            ):
+                sources.append(source)
+        return sources
+
+    def _open(self, declared: Declared) -> Source:
+        tier, name, base, settings, provider, problem = declared
+        folder = Path(os.path.normpath(base / str(settings.get("location", ""))))
+        if not problem and provider != "file":
+            problem = SpekError(f"There is no store provider '{provider}'.", "Use 'file'.")
+        if problem:
+            return Source(tier, name, self, str(folder), None, problem, provider)
+        return file_source(self, tier, name, folder)
+
+    @classmethod
+    def scaffold(cls, root: Path, draft: Draft) -> None:
+        project = FileStore(root)
+        if not draft.exists(project, f"{MARKER}/config.yaml"):
+            config = _NEW_CONFIG.format(name=scalar(default_name(root)))
+            draft.write(project, f"{MARKER}/config.yaml", config.encode())
+            draft.write_if_absent(project, f"{MARKER}/repo.yaml", _NEW_REPO.encode())
+        layout = cls(root)
+        if layout.config.problem:
+            raise layout.config.problem
+        for declared in layout.config.stores:
+            if declared.tier == "repo" and declared.provider == "file" and not declared.problem:
+                store = FileStore(layout._open(declared).location)
+                # A cloned config must not be able to send files elsewhere on the machine.
+                if Path(store.root).is_relative_to(project.root):
+                    for path, category in DESCRIPTIONS.items():
+                        draft.write_if_absent(store, path, readme(category))
+
+    def categories(self, source: Source, entries: Sequence[Entry] = ()) -> Sequence[Category]:
+        return CATEGORIES
+
+    def files(self, source: Source) -> Listing:
+        listing = walk(source.store, wanted=self._not_ignored(source))
+        for path in [path for path in listing.versions if path[0] == "."]:
+            if path == IGNORE_FILE or is_usage_file(path):
+                del listing.versions[path]
+        return listing
+
+    @staticmethod
+    def _not_ignored(source: Source) -> Callable[[str, bool], bool] | None:
+        try:
+            rules = read_or_none(source.store, IGNORE_FILE)
+        except SpekError:
+            return None  # The walk meets the same file, and the rest of the store still opens.
+        if not rules:
+            return None
+        from pathspec import GitIgnoreSpec  # Slow to import, and most stores ignore nothing.
+
+        patterns: list[Any] = []
+        for line in decode(rules).splitlines():
+            try:
+                patterns += GitIgnoreSpec.from_lines([line.strip()]).patterns
+            except ValueError:
+                continue  # Spektacular drops an invalid line too.
+        ignored = GitIgnoreSpec(patterns).match_file
+        return lambda path, is_folder: not ignored(f"{path}/" if is_folder else path)
+
+    def entries(self, source: Source, files: Mapping[str, bytes]) -> Iterable[Entry]:
+        for file, data in files.items():
+            entry = file_entry(source, file, data)
+            if file in DESCRIPTIONS:
+                entry.describes_category, entry.searchable = True, False
+            elif entry.category in ALWAYS_APPLIED:
+                entry.always_applied, entry.searchable = True, False
+            yield entry

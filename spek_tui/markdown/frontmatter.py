@@ -1,0 +1,134 @@
+"""Finding a file's frontmatter and reading its tags."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from sys import intern
+from typing import NamedTuple
+
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from spek_tui.markdown.text import BOM, decode, lower
+from spek_tui.markdown.yamltext import Value, YamlError, compose, is_null, load_mapping, pairs
+
+MAX_BYTES = 64 * 1024
+
+_OPENER = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n")
+_CLOSER = re.compile(rb"^---[ \t]*(?:\r?\n|\r?\Z)(?:[ \t]*\r?\n)?", re.MULTILINE)
+_KEY_LINE = re.compile(rb"(?:[ \t]*(?:#.*)?\r?\n)*[\w-]+[ \t]*:(?:\s|\Z)")
+_TAGS_LINES = re.compile(r"^(?i:tags)[ \t]*:.*\n(?:(?:[ \t#\]-].*|\r?)\n)*", re.MULTILINE)
+
+# Nearly every real block is a lone list of simple words, which needs no YAML parser.
+_SIMPLE = rb"(?!null\b)[a-z0-9][a-z0-9_./+-]*+"
+_SIMPLE_BLOCK = re.compile(
+    rb"---\n(tags:(?: \[(%b(?:, %b)*+)\]\n|\n((?:  - %b\n)++)))---\n(?:[ \t]*\r?\n)?"
+    % ((_SIMPLE,) * 3)
+)
+
+
+class Frontmatter(NamedTuple):
+    """Offsets are bytes into the file. `start:end` is the YAML; empty when there is no block."""
+
+    tags: tuple[str, ...] = ()
+    body_start: int = 0
+    start: int = 0
+    end: int = 0
+    problem: str = ""
+    problem_line: int = 0
+
+
+def read_frontmatter(data: bytes) -> Frontmatter:
+    """A block that cannot be read is part of the body, as it is for Spektacular."""
+    if simple := _SIMPLE_BLOCK.match(data):
+        names = simple[2].decode().split(", ") if simple[2] else simple[3].decode().split()[1::2]
+        return Frontmatter(tuple(map(intern, dict.fromkeys(names))), simple.end(), *simple.span(1))
+    absent = Frontmatter(body_start=len(BOM) if data.startswith(BOM) else 0)
+    opener = _OPENER.match(data)
+    if not opener:
+        return absent
+    start = opener.end()
+    has_keys = _KEY_LINE.match(data, start, start + MAX_BYTES)
+    closer = _CLOSER.search(data, start)
+    if not closer or closer.start() - start > MAX_BYTES:
+        fault = f"is over {MAX_BYTES // 1024} KB" if closer else "has no closing '---' line"
+        broken = absent._replace(problem=f"the frontmatter {fault}", problem_line=1)
+        return broken if has_keys else absent
+    block = Frontmatter((), closer.end(), start, closer.start())
+    text = decode(data[start : block.end])
+    try:
+        return block._replace(tags=read_tags(text))
+    except YamlError as error:
+        if not has_keys:
+            return absent  # Prose between two horizontal rules.
+        problem = f"the frontmatter cannot be read: {error.reason}"
+        block = block._replace(problem=problem, problem_line=error.line + 1)
+    if span := salvage(text):
+        return block._replace(tags=read_tags(text[slice(*span)]))
+    return block._replace(body_start=absent.body_start)
+
+
+def read_fields(data: bytes) -> dict[str, Value]:
+    """Every field of the block. Raises YamlError, with a line of the file, if it is broken."""
+    block = read_frontmatter(data)
+    if block.problem:
+        raise YamlError(block.problem, block.problem_line)
+    try:
+        return load_mapping(decode(data[block.start : block.end]))
+    except YamlError as error:
+        raise YamlError(f"the frontmatter cannot be read: {error.reason}", error.line + 1) from None
+
+
+def salvage(text: str) -> tuple[int, int] | None:
+    """In YAML that is broken elsewhere, the span of a `tags` value that parses alone."""
+    found = list(_TAGS_LINES.finditer(text))
+    if len(found) != 1:
+        return None
+    try:
+        read_tags(found[0][0])
+    except YamlError:
+        return None
+    return found[0].span()
+
+
+def tags_pair(text: str) -> tuple[Node, Node] | None:
+    """The key and value nodes of `tags`, in whatever letter case it was written."""
+    root = compose(text)
+    if root is None:
+        return None
+    if not isinstance(root, MappingNode):
+        raise YamlError("it is not a set of 'key: value' lines")
+    fields = pairs(root)
+    return fields.get("tags") or fields.get("Tags") or fields.get("TAGS")
+
+
+def read_tags(text: str) -> tuple[str, ...]:
+    pair = tags_pair(text)
+    if pair is None or is_null(pair[1]):
+        return ()
+    key, value = pair
+    if isinstance(value, ScalarNode):
+        return clean_tags(value.value.split(","))
+    if isinstance(value, SequenceNode) and all(isinstance(i, ScalarNode) for i in value.value):
+        return clean_tags(item.value for item in value.value if not is_null(item))
+    raise YamlError("'tags' is not a flat list", key.start_mark.line + 1 if key.start_mark else 1)
+
+
+def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    """Trimmed and lower-cased, without blanks or repeats."""
+    return tuple(dict.fromkeys(intern(lower(tag.strip())) for tag in tags if tag.strip()))
+
+
+def typed_tags(text: str, keep: Iterable[str] = ()) -> tuple[str, ...]:
+    """The tags in what a person typed: `a b`, `#a, #b` or `["a", "b"]`.
+
+    A tag in `keep` survives whole between commas, spaces and all.
+    """
+    known = set(keep)
+    tags: list[str] = []
+    for part in text.split(","):
+        if lower(part.strip()) in known:
+            tags.append(part)
+        else:
+            tags += (word.strip("[]\"'").lstrip("#") for word in part.split())
+    return clean_tags(tags)

@@ -1,0 +1,73 @@
+"""Headings and code fences."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spek_tui.markdown.text import decode
+
+_FENCE = r"(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)(?P<info>[^\n]*)"
+_FENCE_LINE = re.compile(rf"\n[ \t]*+{_FENCE}")
+_LANDMARK = re.compile(
+    rf"^[^\S\n]*+(?:{_FENCE}|(?P<hashes>#++)(?P<text>[ \t][^\n]*|\r?$))", re.MULTILINE
+)
+_OPENING_TITLE = re.compile(rb"#+ ([^\n#]+)\n")
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    start: int
+    end: int
+
+
+class Fence(NamedTuple):
+    """From the start of the opening line to the end of the closing one, or of the text."""
+
+    start: int
+    end: int
+    marker: str
+    language: str
+    closed: bool
+
+
+def _closes(opener: re.Match[str], line: re.Match[str]) -> bool:
+    return (line["fence"] or "").startswith(opener["fence"]) and not line["info"].strip()
+
+
+def fences(text: str) -> Iterator[Fence]:
+    if "```" not in text and "~~~" not in text:
+        return
+    # The leading newline lets the pattern skip from line to line; it shifts offsets by one.
+    lines = _FENCE_LINE.finditer("\n" + text)
+    for opener in lines:
+        closer = next((line for line in lines if _closes(opener, line)), None)
+        language = (opener["info"].split() or [""])[0]
+        end = closer.end() - 1 if closer else len(text)
+        yield Fence(opener.start(), end, opener["fence"], language, closer is not None)
+
+
+def headings(text: str) -> Iterator[Heading]:
+    """The `#` headings outside code fences."""
+    opener = None
+    for line in _LANDMARK.finditer(text):
+        if opener:
+            opener = None if _closes(opener, line) else opener
+        elif line["fence"]:
+            opener = line
+        else:
+            name = line["text"].strip()
+            bare = name.rstrip("#")
+            name = bare.rstrip() if bare[-1:] in ("", " ", "\t") else name
+            yield Heading(len(line["hashes"]), name, line.start(), line.end())
+
+
+def title_of(data: bytes, start: int = 0) -> str:
+    """The first heading from `start` on, or nothing."""
+    if opening := _OPENING_TITLE.match(data, start):
+        return opening[1].decode(errors="replace").strip()
+    return next((heading.text for heading in headings(decode(data[start:]))), "")
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1

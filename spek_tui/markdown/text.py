@@ -1,0 +1,74 @@
+"""Folding text for search, and making it safe to show."""
+
+import re
+from collections.abc import Iterable
+from unicodedata import normalize
+
+BOM = b"\xef\xbb\xbf"
+
+# Spektacular's whitespace. Python's own also takes U+001C-001F.
+_WORD = re.compile("[^\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff"
+    "\ud800-\udfff]"
+)
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8-sig", "replace")
+
+
+def lower(text: str) -> str:
+    """Lower-case one character to one character, so that offsets still hold."""
+    return text.replace("İ", "i").replace("Σ", "σ").lower()
+
+
+def fold(text: str) -> str:
+    """The form in which text is compared. As long as the NFC form of `text`."""
+    if text.isascii():
+        return text.lower()
+    return lower(normalize("NFC", text)).replace("ς", "σ")
+
+
+def fold_bytes(data: bytes) -> bytes:
+    return data.lower() if data.isascii() else fold(decode(data)).encode()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def match_spans(text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
+    """Where folded `terms` occur in `text`, which must be in NFC (as `visible` leaves it)."""
+    folded = fold(text)
+    return sorted(found.span() for term in terms for found in re.finditer(re.escape(term), folded))
+
+
+def visible(text: str) -> str:
+    """Text that a terminal will show and not obey. Only newlines and tabs pass."""
+    return _UNSAFE.sub(_picture, normalize("NFC", text.replace("\r\n", "\n")))
+
+
+def one_line(text: str) -> str:
+    return visible(text).replace("\n", "␊").replace("\t", " ")
+
+
+def _picture(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return chr(0x2400 + code) if code < 0x20 else f"<U+{code:04X}>"
+
+
+def newline_of(data: bytes) -> str:
+    """The line end that the file's first line uses."""
+    end = data.find(b"\n")
+    return "\r\n" if end > 0 and data[end - 1] == 0x0D else "\n"
+
+
+def estimate_tokens(text: str) -> int:
+    return -(-len(text.encode(errors="replace")) // 4)
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {many or (noun[:-1] + 'ies' if noun.endswith('ry') else noun + 's')}"

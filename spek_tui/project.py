@@ -1,0 +1,151 @@
+"""Finding a project and opening its stores: the one place that knows every layout."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change, FileChange, plan
+from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.journal import Journal
+from spek_tui.core.layout import Layout
+from spek_tui.core.loading import read_entry
+from spek_tui.core.model import Entry, Progress, Source, no_progress
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.core.store import Store
+from spek_tui.core.writer import Writer
+from spek_tui.layouts.plain import Plain
+from spek_tui.layouts.spektacular import Spektacular
+from spek_tui.stores.file import FileStore
+
+LAYOUTS: tuple[type[Layout], ...] = (Spektacular,)
+"""In store order. The first keeps its store names when two clash."""
+
+
+class NoProjectError(SpekError):
+    def __init__(self, start: Path) -> None:
+        super().__init__(
+            f"There is no knowledge base in {start} or above it.",
+            "Run `spek-tui init` to create one, add `-C .` to treat this folder as plain "
+            "Markdown, or try `spek-tui demo`.",
+            code="no_project",
+        )
+
+
+class Project:
+    """A root and its layouts. Opening one reads its config and no entries."""
+
+    def __init__(self, root: Path, layouts: Sequence[Layout]) -> None:
+        self.root = root
+        self.layouts = layouts
+        self.name = layouts[0].project_name() if layouts else root.name
+        self.sources = _named_apart([s for layout in layouts for s in layout.sources()])
+
+    @classmethod
+    def open(cls, folder: str | Path | None = None) -> Project:
+        """The project at or above `folder`, or the working directory.
+
+        With no layout there, a folder that was named opens as plain Markdown.
+        """
+        start = existing_folder(folder)
+        root = find_root(start)
+        if root is None and folder is None:
+            raise NoProjectError(start)
+        project = cls.at(root or start)
+        project.writer.recover()
+        return project
+
+    @classmethod
+    def at(cls, root: Path) -> Project:
+        layouts = [layout for kind in LAYOUTS if (layout := kind(root)).is_present()]
+        return cls(root, layouts or [Plain(root)])
+
+    @cached_property
+    def writer(self) -> Writer:
+        return Writer(Journal(self.root), self._store_at)
+
+    def load(self, scope: Scope = EVERYTHING, progress: Progress = no_progress) -> KnowledgeBase:
+        """Read every entry of the stores in scope."""
+        return KnowledgeBase.listed(scope.select(self.sources)).filled(progress=progress)
+
+    def entry(self, path: str, scope: Scope = EVERYTHING) -> Entry:
+        """The one entry at a store-relative path, without loading the base."""
+        found = []
+        for source in scope.select(self.sources):
+            try:
+                found += [read_entry(source, path)] if source.opened else []
+            except NotFoundError:
+                continue
+        if not found:
+            raise NotFoundError(path, "Give a path within a store, as `spek-tui search` shows it.")
+        if len(found) > 1:
+            stores = ", ".join(str(entry.source.address) for entry in found)
+            raise SpekError(
+                f"{path} is in several stores: {stores}.", "Choose with --tier or --filter."
+            )
+        return found[0]
+
+    def label(self, file: FileChange) -> str:
+        """A file's path from the project root, or in full if it lies outside the project."""
+        if not os.path.isabs(file.store.root):
+            return f"{file.store.root.rstrip('/')}/{file.path}"
+        path = Path(file.store.root, file.path)
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def _store_at(self, root: str) -> Store:
+        for source in self.sources:
+            if source.opened and source.opened.root == root:
+                return source.opened
+        if os.path.isabs(root):
+            return FileStore(root)
+        raise SpekError(f"The store {root} is no longer available.", "Restore it in the config.")
+
+
+def existing_folder(folder: str | Path | None) -> Path:
+    try:
+        path = Path(os.path.realpath(os.getcwd() if folder is None else folder))
+    except OSError as error:
+        raise SpekError("The working directory is gone.", "Change to one that exists.") from error
+    if not os.path.isdir(path):
+        raise SpekError(
+            f"{folder} is not a folder.", "Name a folder, or see `spek-tui --help` for commands."
+        )
+    return path
+
+
+def find_root(start: Path) -> Path | None:
+    """The nearest folder with a layout, up to the git root. A marker wins over a mere name."""
+    folders = list(_up_to_git_root(start))
+    marked = (f for f in folders if any(kind(f).is_marked() for kind in LAYOUTS))
+    present = (f for f in folders if any(kind(f).is_present() for kind in LAYOUTS))
+    return next(marked, None) or next(present, None)
+
+
+def plan_init(root: Path, layout_name: str = Spektacular.name) -> Change:
+    """The files that a base of this layout lacks."""
+    kind = next((kind for kind in LAYOUTS if kind.name == layout_name), None)
+    if kind is None:
+        names = ", ".join(kind.name for kind in LAYOUTS)
+        raise SpekError(f"There is no layout '{layout_name}'.", f"Use one of: {names}.")
+    return plan(f"Set up a {kind.name} knowledge base", lambda draft: kind.scaffold(root, draft))
+
+
+def _up_to_git_root(start: Path) -> Iterator[Path]:
+    for folder in (start, *start.parents):
+        yield folder
+        if os.path.exists(folder / ".git"):
+            return
+
+
+def _named_apart(sources: list[Source]) -> list[Source]:
+    taken = set()
+    for source in sources:
+        name, suffixes = source.name, count(2)
+        while source.address in taken:
+            source.name = f"{name}-{next(suffixes)}"
+        taken.add(source.address)
+    return sources

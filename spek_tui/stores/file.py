@@ -1,0 +1,161 @@
+"""A store that is a folder on disk."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.store import MAX_FILE_BYTES, Child, scratch_path, tidy_path
+
+_FIRST_READ = 64 * 1024
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+# Non-blocking, or opening a FIFO would hang.
+_READ = os.O_RDONLY | _NO_FOLLOW | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+class FileStore:
+    """Never reads or writes outside its root, whatever symbolic links say."""
+
+    def __init__(self, root: str | Path) -> None:
+        self._root = os.path.realpath(root)
+        self._prefix = os.path.join(self._root, "")
+        self._listed: set[str] = set()
+
+    @property
+    def root(self) -> str:
+        return self._root
+
+    def read(self, path: str) -> bytes:
+        # Resolving links costs more than reading a file; a folder just listed has been resolved.
+        if _NO_FOLLOW and path.rpartition("/")[0] in self._listed:
+            try:
+                return self._read(self._prefix + path)
+            except (OSError, ValueError):
+                pass
+        with self._explained("read", path):
+            try:
+                return self._read(self._resolve(path))
+            except (FileNotFoundError, NotADirectoryError):
+                raise NotFoundError(path) from None
+
+    def _read(self, file: str) -> bytes:
+        descriptor = os.open(file, _READ)
+        try:
+            data = os.read(descriptor, _FIRST_READ)
+            if 0 < len(data) < _FIRST_READ:
+                return data
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise OSError(0, "it is not a regular file")
+            if status.st_size > MAX_FILE_BYTES:
+                raise OSError(0, f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
+            with open(descriptor, "rb", closefd=False) as rest:
+                return data + rest.read()
+        finally:
+            os.close(descriptor)
+
+    def write(self, path: str, data: bytes) -> None:
+        with self._explained("write", path):
+            target = self._resolve(path)
+            mode = self._writable_mode(target)
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            scratch = os.path.join(os.path.dirname(target), scratch_path(os.path.basename(path)))
+            with suppress(FileNotFoundError):
+                os.unlink(scratch)
+            try:
+                with open(scratch, "xb") as file:
+                    if mode is not None:
+                        os.chmod(scratch, mode)
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                os.replace(scratch, target)
+            except BaseException:
+                with suppress(OSError):
+                    os.unlink(scratch)
+                raise
+
+    def delete(self, path: str) -> None:
+        with self._explained("delete", path), suppress(FileNotFoundError, NotADirectoryError):
+            folder, _, name = tidy_path(path).rpartition("/")
+            target = os.path.join(self._resolve(folder) if folder else self._root, name)
+            if not os.path.islink(target):
+                self._writable_mode(target)
+            os.unlink(target)
+
+    def exists(self, path: str) -> bool:
+        return os.path.isfile(self._resolve(path))
+
+    def list(self, folder: str = "") -> Sequence[Child]:
+        with self._explained("list", folder or self._root):
+            try:
+                with os.scandir(self._resolve(folder) if folder else self._root) as items:
+                    children = [child for item in items if (child := self._child(item))]
+            except (FileNotFoundError, NotADirectoryError):
+                return []
+        self._listed.add(folder)
+        return children
+
+    def _child(self, item: os.DirEntry[str]) -> Child | None:
+        try:
+            if item.is_symlink() and (reason := self._refuse_link(item.path)):
+                return Child(item.name, False, None, reason)
+            if item.is_dir():
+                return Child(item.name, True)
+            if not item.is_file():
+                return Child(item.name, False, None, "it is not a regular file")
+            status = item.stat()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            return Child(item.name, False, None, error.strerror or str(error))
+        version = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+        return Child(item.name, False, version)
+
+    def _refuse_link(self, link: str) -> str:
+        if not os.path.exists(link):
+            return "it is a link to nothing"
+        if os.path.isdir(link):
+            return "it is a link to a folder"
+        if not os.path.realpath(link).startswith(self._prefix):
+            return "it is a link that leaves the store"
+        return ""
+
+    def _resolve(self, path: str) -> str:
+        target = os.path.realpath(self._prefix + tidy_path(path))
+        if not os.path.join(target, "").startswith(self._prefix):
+            raise SpekError(
+                f"{path} leads outside the store, to {target}.",
+                "Replace the link with a file, or choose another path.",
+                resource=path,
+            )
+        return target
+
+    @staticmethod
+    def _writable_mode(target: str) -> int | None:
+        """The mode to keep. A rename would replace a read-only file, so that is refused here."""
+        try:
+            mode = os.stat(target).st_mode
+        except FileNotFoundError:
+            return None
+        if not stat.S_ISREG(mode):
+            raise OSError(0, "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
+        if not mode & 0o222:
+            raise OSError(0, "it is read-only")
+        return stat.S_IMODE(mode)
+
+    @contextmanager
+    def _explained(self, verb: str, path: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, UnicodeError) as error:
+            cause = str(getattr(error, "strerror", None) or error)
+            raise SpekError(
+                f"Cannot {verb} {path}: {cause[:1].lower()}{cause[1:]}.",
+                f"Mend that in {self._root} and try again.",
+                resource=path,
+            ) from error

@@ -1,0 +1,31 @@
+"""Building small projects on disk."""
+
+from pathlib import Path
+
+from spek_tui.project import Project
+
+KNOWLEDGE = ".spektacular/knowledge"
+
+
+def write_files(root: Path, files: dict) -> Path:
+    for path, content in files.items():
+        file = root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+def make_project(root: Path, entries: dict) -> Project:
+    """A bare `.spektacular/knowledge` holding `entries`, by store-relative path."""
+    (root / KNOWLEDGE).mkdir(parents=True, exist_ok=True)
+    write_files(root / KNOWLEDGE, entries)
+    return Project.open(root)
+
+
+def note(title: str, body: str = "", tags: str = "") -> str:
+    return (f"---\ntags: [{tags}]\n---\n\n" if tags else "") + f"# {title}\n\n{body}\n"
+
+
+def files_under(root: Path) -> dict:
+    found = (path for path in sorted(root.rglob("*")) if path.is_file())
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in found}
