@@ -1,0 +1,68 @@
+"""Words, and the terms under which the audit counts them."""
+
+import re
+from functools import lru_cache
+from sys import intern
+
+from spek_tui.curation.audit import wordlists
+from spek_tui.curation.vocabulary import singular
+from spek_tui.markdown.text import fold
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+# Punctuation is kept, so that no phrase runs across it.
+_TOKEN = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?|[,;:!?()|]|\.(?!\w)")
+_SHORTEST_STEM = 4
+BREAK = "."
+
+
+def tokens(text: str) -> list[str]:
+    """Folded words and punctuation. Scripts without spaces give each pair of characters."""
+    if not text.isascii():
+        text = _UNSPACED_RUN.sub(_pairs, text)
+    return _TOKEN.findall(fold(text))
+
+
+def _pairs(run: re.Match[str]) -> str:
+    text = run[0]
+    return f" {' '.join(text[at : at + 2] for at in range(max(len(text) - 1, 1)))} "
+
+
+@lru_cache(maxsize=1 << 16)
+def term(token: str) -> str:
+    """What `test`, `tests` and `testing` share."""
+    if not token[0].isalnum():
+        return BREAK
+    word = singular(token)
+    if word.endswith("ing") and len(word) >= _SHORTEST_STEM + 3:
+        word = word[:-4] if word[-4] == word[-5] and word[-4] not in "lsf" else word[:-3]
+    return intern(word)
+
+
+def terms(text: str) -> list[str]:
+    return list(map(term, tokens(text)))
+
+
+@lru_cache(maxsize=1 << 16)
+def tag_terms(tag: str) -> tuple[str, ...]:
+    """The words of a tag; of `area/subject`, only the subject's."""
+    return tuple(word for word in terms(tag.rstrip("/").rpartition("/")[2]) if word != BREAK)
+
+
+def tag_key(tag: str) -> str:
+    """A tag's words run together, so that `web-socket` meets "WebSockets"."""
+    return "".join(tag_terms(tag)) or tag
+
+
+STOP_WORDS = frozenset([*terms(wordlists.STOP_WORDS), BREAK])
+GENERIC = frozenset(terms(wordlists.GENERIC))
+SUBJECTS = frozenset(terms(wordlists.SUBJECTS))
+
+
+@lru_cache(maxsize=1 << 16)
+def can_name(word: str) -> bool:
+    """Whether a term could be a new tag, or half of one."""
+    if word in SUBJECTS:
+        return True
+    is_word = 1 < len(word) < 25 and word[0].isalpha() and not _UNSPACED_RUN.match(word)
+    return is_word and word not in STOP_WORDS
