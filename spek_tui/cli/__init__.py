@@ -1,1 +1,82 @@
-"""The commands."""
+"""The command line. This module is on the way to the app, so it imports next to nothing."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from spek_tui.cli.terminal import UsageError, emit, open_app, print_error
+from spek_tui.core.errors import SpekError
+from spek_tui.version import __version__
+
+COMMANDS = {
+    "demo": "start",
+    "init": "start",
+    "search": "search",
+    "audit": "audit",
+    "undo": "history",
+    "history": "history",
+    "knowledge": "knowledge",
+}
+"""Each command, and the module here that holds it. Only that one is loaded."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        return _dispatch(*_take_folder(sys.argv[1:] if argv is None else argv))
+    except SpekError as error:
+        print_error(error)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _take_folder(argv: Sequence[str]) -> tuple[list[str], str | None]:
+    """Every command takes `-C DIR`, in any position, so none of them declares it."""
+    args: list[str] = []
+    folder = None
+    remaining = iter(argv)
+    for arg in remaining:
+        if arg == "--":
+            args += [arg, *remaining]
+        elif arg != "-C":
+            args.append(arg)
+        elif not (folder := next(remaining, None)):
+            raise UsageError("-C needs a folder.", "Write it as `-C DIR`.")
+    return args, folder
+
+
+def _dispatch(args: list[str], folder: str | None) -> int:
+    if not args:
+        return open_app(folder)
+    first = args[0]
+    if first == "--version":
+        emit(f"spek-tui {__version__}")
+        return 0
+    if first == "knowledge":
+        from spek_tui.cli.knowledge import answer
+
+        return answer(args[1:], folder)
+    if first in COMMANDS or first.startswith("-"):
+        from spek_tui.cli.root import run
+
+        return run(args, folder, [COMMANDS[first]] if first in COMMANDS else COMMANDS.values())
+    named = os.path.join(folder or "", first)
+    if not os.path.isdir(named):
+        raise _unknown(first)
+    if args[1:]:
+        raise UsageError(
+            f"Nothing can follow the folder {first}.",
+            "To run a command there, write `spek-tui -C DIR COMMAND`.",
+        )
+    return open_app(named)
+
+
+def _unknown(word: str) -> UsageError:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, COMMANDS, 1)
+    return UsageError(
+        f"'{word}' is neither a command nor a folder.",
+        f"Did you mean `spek-tui {close[0]}`?" if close else "See `spek-tui --help`.",
+    )

@@ -1,0 +1,5 @@
+"""`python -m spek_tui`."""
+
+from spek_tui.cli import main
+
+raise SystemExit(main())

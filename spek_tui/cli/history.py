@@ -1,0 +1,108 @@
+"""`undo` and `history`: the journal."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from spek_tui.cli.opening import open_project
+from spek_tui.cli.options import DryRun, Json, Yes
+from spek_tui.cli.terminal import UsageError, emit, emit_json, show, tell
+from spek_tui.cli.writing import confirm, review
+from spek_tui.core.change import FileChange
+from spek_tui.core.errors import SpekError
+from spek_tui.core.journal import Record
+from spek_tui.markdown.text import one_line, plural
+from spek_tui.project import Project
+
+_FILES_SHOWN = 5
+
+commands = typer.Typer()
+
+
+@commands.command()
+def undo(
+    context: typer.Context,
+    change: Annotated[
+        int | None,
+        typer.Argument(metavar="ID", help="A number from `spek-tui history`. Default: the latest."),
+    ] = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Take back your latest change, after showing the diff.
+
+    Run it again to go further back. It refuses if a file has been edited since.
+    """
+    project = open_project(context.obj)
+    review(project, project.writer.plan_undo(change), yes=yes, dry_run=dry_run)
+
+
+@commands.command()
+def history(
+    context: typer.Context,
+    as_json: Json = False,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="Forget all changes and declined suggestions.")
+    ] = False,
+    yes: Yes = False,
+) -> None:
+    """List what spek-tui wrote in this project, newest first."""
+    if clear and as_json:
+        raise UsageError("--clear has no JSON to print.", "Use one of --clear and --json.")
+    project = Project.open(context.obj)
+    if clear:
+        _clear(project, yes)
+        return
+    records = project.writer.journal.history()
+    tell(*project.writer.take_notices())  # Only now, or a damaged journal is reported twice.
+    if as_json:
+        emit_json({"changes": [_record_json(project, record) for record in records]})
+    elif records:
+        show(line for record in records for line in _record_lines(project, record))
+    else:
+        tell("Nothing has been written in this project yet.")
+
+
+def _clear(project: Project, yes: bool) -> None:
+    file = project.writer.journal.file
+    try:
+        if not file.exists():
+            emit("The history is already empty.")
+            return
+        confirm("Clear the history? Entries stay as they are, but nothing can be undone.", yes)
+        file.unlink(missing_ok=True)
+    except OSError as error:
+        raise SpekError(
+            f"Cannot remove {file}: {error.strerror}.", "Allow writing there, and try again."
+        ) from error
+    emit("The history is cleared.")
+
+
+def _action(file: FileChange) -> str:
+    return "created" if file.before is None else "deleted" if file.after is None else "edited"
+
+
+def _record_json(project: Project, record: Record) -> dict[str, object]:
+    files = project.writer.recorded(record).files
+    return record._asdict() | {
+        "at": datetime.fromtimestamp(record.at, UTC).isoformat(timespec="seconds"),
+        "files": [{"path": project.label(file), "action": _action(file)} for file in files],
+    }
+
+
+def _record_lines(project: Project, record: Record) -> Iterator[Text]:
+    yield Text.assemble(
+        (f"{record.id:>4}", "cyan"),
+        (f"  {datetime.fromtimestamp(record.at):%Y-%m-%d %H:%M}  ", "dim"),
+        (one_line(record.title), "bold"),
+        (" (by an agent)" if record.actor == "agent" else "", "magenta"),
+        (" (undone)" if record.state == "undone" else "", "yellow"),
+    )
+    files = project.writer.recorded(record).files
+    for file in files[:_FILES_SHOWN]:
+        yield Text(f"      {_action(file)} {one_line(project.label(file))}")
+    if more := len(files[_FILES_SHOWN:]):
+        yield Text(f"      and {plural(more, 'more file')}", "dim")

@@ -1,0 +1,53 @@
+"""`spek-tui --help`, and the commands under it."""
+
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from spek_tui.cli import wording
+from spek_tui.cli.terminal import UsageError
+
+_DESCRIPTION = """Browse, search and curate the knowledge base that your coding agents plan from.
+
+With no command, opens the app on the project at or above DIR, or the working directory. A DIR
+outside any project opens as a plain folder of Markdown.
+"""
+_EPILOG = "New here? Try `spek-tui demo`. `spek-tui COMMAND --help` explains a command."
+
+
+def _documented_options(
+    folder: Annotated[
+        str | None,
+        typer.Option("-C", metavar="DIR", help="Use the project at DIR. Works with any command."),
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """Only for the help: `main` acts on both before Typer is loaded."""
+
+
+def run(args: Sequence[str], folder: str | None, modules: Iterable[str]) -> int:
+    """Run a command of one of `modules`. It finds the folder of `-C` in `context.obj`."""
+    app = typer.Typer(
+        help=_DESCRIPTION,
+        epilog=_EPILOG,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": wording.HELP_FLAGS, "max_content_width": 100},
+    )
+    app.callback(subcommand_metavar="[DIR | COMMAND ...]")(_documented_options)
+    for module in dict.fromkeys(modules):
+        if module == "knowledge":  # Listed here, but it parses its own arguments.
+            app.add_typer(typer.Typer(), name=module, help=wording.KNOWLEDGE)
+        else:
+            app.add_typer(import_module(f"spek_tui.cli.{module}").commands)
+    command = typer.main.get_group(app)
+    try:
+        return command.main(args, "spek-tui", standalone_mode=False, obj=folder) or 0
+    except typer.TyperException as error:
+        path = getattr(getattr(error, "ctx", None), "command_path", "spek-tui")
+        raise UsageError(error.format_message(), f"See `{path} --help`.") from error
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # Typer's own help met a closed pipe.
+            return 0
+        raise

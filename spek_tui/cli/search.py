@@ -1,0 +1,114 @@
+"""`search`: ranked results for people."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from spek_tui.cli.opening import load, open_project, selected
+from spek_tui.cli.options import Filters, Json, Tags, Tier
+from spek_tui.cli.terminal import emit_json, show, tell
+from spek_tui.core.ranking import Explanation
+from spek_tui.core.search import Hit, Results
+from spek_tui.layouts.spektacular.knowledge import checked_search, hit_json
+from spek_tui.markdown.frontmatter import clean_tags
+from spek_tui.markdown.text import match_spans, one_line, plural
+
+_HITS_ON_A_TERMINAL = 20
+_INDENT = " " * 7
+
+commands = typer.Typer()
+
+
+@commands.command()
+def search(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(metavar="QUERY", help="Plain words, in any case.")],
+    tier: Tier = "all",
+    names: Filters = None,
+    tags: Tags = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show how each word adds to each score.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Find entries, ranked as your agents see them.
+
+    A word counts most as a tag, and also for each mention in the text. Always-applied entries
+    are never hits, so those that match are listed apart.
+    """
+    query, scope = " ".join(words), selected(tier, names, clean_tags(tags or ()))
+    base = load(open_project(context.obj), scope)
+    hits = checked_search(base, query, scope)
+    always = base.always_applied_index.search(query, scope)
+    if as_json:
+        found = {"hits": hits, "always_applied": always}
+        emit_json({key: [_json(hit, explain) for hit in found[key]] for key in found})
+    elif hits or always:
+        show(_lines(hits, always, explain))
+    else:
+        tell(f"Nothing matches “{query}”. Try other words, or the start of one.")
+
+
+def _json(hit: Hit, explain: bool) -> dict[str, object]:
+    if not explain:
+        return hit_json(hit)
+    why = hit.explain()
+    terms = [credit._asdict() for credit in why.credits]
+    return hit_json(hit) | {"explanation": {"terms": terms, "coverage": why.coverage}}
+
+
+def _lines(hits: Results, always: Results, explain: bool) -> Iterator[Text]:
+    shown = list(islice(hits, _HITS_ON_A_TERMINAL if sys.stdout.isatty() else None))
+    for hit in shown:
+        yield from _hit_lines(hit)
+        if explain:
+            yield from _explanation_lines(hit.explain())
+        yield Text()
+    summary = plural(len(hits), "hit")
+    if len(shown) < len(hits):
+        summary += f"; these are the best {len(shown)}. Pipe to a pager to see all"
+    yield Text(f"{summary}.", "dim")
+    if explain and (dropped := hits.dropped()):
+        best = dropped[0]
+        yield Text(
+            f"The cut-off at {hits.bar(best.entry):.2f} dropped {len(dropped):,} more; the best is "
+            f"{one_line(str(best.entry.address))}, at {best.score:.2f}.",
+            "dim",
+        )
+    if always:
+        yield Text("\nAlways applied, so in every plan already:", "bold")
+    for hit in always:
+        address = one_line(str(hit.entry.address))
+        yield Text.assemble(_INDENT, _marked(hit.entry.title, hit.terms), "  ", (address, "cyan"))
+
+
+def _hit_lines(hit: Hit) -> Iterator[Text]:
+    entry = hit.entry
+    yield Text.assemble((f"{hit.score:5.1f}  ", "green"), _marked(entry.title, hit.terms, "bold"))
+    place = Text.assemble(_INDENT, (one_line(str(entry.address)), "cyan"))
+    if entry.tags:
+        place.append(f"  [{one_line(', '.join(entry.tags))}]", "magenta")
+    yield place
+    for excerpt in hit.excerpts():
+        marked = _marked(excerpt, hit.terms)
+        yield Text.assemble(_INDENT, ("│ ", "dim"), marked, no_wrap=True, overflow="ellipsis")
+
+
+def _explanation_lines(why: Explanation) -> Iterator[Text]:
+    for credit in why.credits:
+        tag = f"{credit.tag_credit:.2f} for the tag {credit.tag} + " if credit.tag else ""
+        mentions = f"{credit.mention_credit:.2f} for {plural(credit.mentions, 'mention')}"
+        yield Text(one_line(f"{_INDENT}{credit.term}: {tag}{mentions}"), "blue")
+    share = f"({why.matched} of {plural(len(why.credits), 'word')})²"
+    yield Text(f"{_INDENT}{why.total:.2f} × {share} = {why.score:.2f}", "blue")
+
+
+def _marked(text: str, terms: Sequence[str], style: str = "") -> Text:
+    marked = Text(one_line(text), style)
+    for start, end in match_spans(marked.plain, terms):
+        marked.stylize("bold yellow", start, end)
+    return marked

@@ -1,0 +1,81 @@
+"""The standard streams: results on stdout, everything else on stderr."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from spek_tui.core.errors import SpekError
+from spek_tui.markdown.text import one_line
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from spek_tui.curation.audit.walk import WalkRequest
+
+# What Spektacular escapes, and what a terminal would obey or hide.
+_ESCAPED_IN_JSON = "[<>&\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
+
+
+class UsageError(SpekError):
+    """The command cannot run as it was called. Exit status 2."""
+
+
+def is_interactive() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def open_app(folder: str | None, walk: WalkRequest | None = None) -> int:
+    if not is_interactive():
+        raise UsageError(
+            "The app needs a terminal.",
+            "In a script, use `spek-tui search`, `spek-tui audit --json` or `spek-tui knowledge`.",
+        )
+    from spek_tui.tui.launch import run_app
+
+    return run_app(folder, walk)
+
+
+def emit(text: str) -> None:
+    """Print a result. If the reader has left, the command still finishes its work."""
+    try:
+        sys.stdout.buffer.write(f"{text}\n".encode())
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Or Python would fail once more, flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise SpekError(
+                f"Cannot write the output: {error.strerror}.", "Send it somewhere else."
+            ) from error
+
+
+def emit_json(payload: object) -> None:
+    import json
+
+    text = json.dumps(payload, indent=2, ensure_ascii=False)
+    emit(re.sub(_ESCAPED_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def show(lines: Iterable[Text]) -> None:
+    """Print styled lines: in colour on a terminal, plain anywhere else."""
+    if not sys.stdout.isatty():
+        emit("\n".join(line.plain for line in lines))
+        return
+    from rich.console import Console
+
+    console = Console()
+    for line in lines:
+        console.print(line, soft_wrap=not line.no_wrap, no_wrap=True, overflow=line.overflow)
+
+
+def tell(*messages: str) -> None:
+    for message in messages:
+        print(one_line(message), file=sys.stderr)
+
+
+def print_error(error: SpekError) -> None:
+    tell(f"spek-tui: {error.message}", *filter(None, [error.next_action]))

@@ -1,0 +1,58 @@
+"""The one way that a command shows a change, asks, and writes it."""
+
+from collections.abc import Iterator
+
+import typer
+from rich.text import Text
+
+from spek_tui.cli.terminal import UsageError, emit, is_interactive, show, tell
+from spek_tui.core.change import Change
+from spek_tui.core.diff import unified
+from spek_tui.markdown.text import one_line, plural, visible
+from spek_tui.project import Project
+
+_SIGN_STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
+
+
+def review(project: Project, change: Change, *, yes: bool = False, dry_run: bool = False) -> None:
+    """Print the diff, and write it once the person agrees."""
+    if not change:
+        emit("Nothing to write.")
+        return
+    show(_diff(project, change))
+    if dry_run:
+        return
+    files = plural(len(change.files), "file")
+    confirm(f"Change {files}?", yes)
+    apply(project, change)
+    tell(f"Changed {files}.")
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Returns only if the answer is yes."""
+    if yes:
+        return
+    if not is_interactive():
+        raise UsageError(
+            "There is no terminal to ask on, so nothing was changed.", "Add --yes to go ahead."
+        )
+    try:
+        typer.confirm(question, abort=True)
+    except typer.Abort:
+        tell("Nothing was changed.")
+        raise typer.Exit(1) from None
+
+
+def apply(project: Project, change: Change) -> None:
+    try:
+        project.writer.apply(change)
+    finally:
+        tell(*project.writer.take_notices())
+
+
+def _diff(project: Project, change: Change) -> Iterator[Text]:
+    yield Text(one_line(change.title), "bold")
+    for file in change.files:
+        lines = unified(file, one_line(project.label(file))).removesuffix("\n").split("\n")
+        for number, line in enumerate(lines):
+            yield Text(visible(line), "bold" if number < 2 else _SIGN_STYLES.get(line[0], ""))

@@ -1,0 +1,37 @@
+"""Findings as JSON: the one shape that every command which reports them shares."""
+
+from collections.abc import Iterable
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.model import Address, Finding
+
+
+def findings_json(base: KnowledgeBase, findings: Iterable[Finding]) -> dict[str, object]:
+    """Grouped by address, in the order given. A store's path is empty; so is the checksum of
+    anything that is no entry."""
+    grouped: dict[Address, list[dict[str, object]]] = {}
+    for finding in findings:
+        grouped.setdefault(finding.address, []).append(_finding_json(finding))
+    entries = [
+        address._asdict() | {"checksum": _checksum(base, address), "findings": found}
+        for address, found in grouped.items()
+    ]
+    return {"entries": entries}
+
+
+def _checksum(base: KnowledgeBase, address: Address) -> str:
+    return entry.checksum if (entry := base.entry(address)) else ""
+
+
+def _finding_json(finding: Finding) -> dict[str, object]:
+    fields = {
+        "kind": finding.kind,
+        "tag": finding.tag,
+        "replacement": finding.replacement,
+        "severity": finding.severity,
+        "confidence": finding.confidence and round(finding.confidence, 2),
+        "line": finding.line,
+        "related": finding.related and finding.related._asdict(),
+        "reason": finding.reason,
+    }
+    return {key: value for key, value in fields.items() if value is not None}

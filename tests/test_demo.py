@@ -1,0 +1,53 @@
+import posixpath
+import re
+
+import pytest
+
+from spek_tui.core.change import plan
+from spek_tui.demo import copy_demo, scratch_demo
+from spek_tui.layouts.spektacular.categories import CATEGORIES
+from spek_tui.project import Project, plan_init
+
+
+@pytest.fixture
+def base(tmp_path):
+    return Project.open(copy_demo(tmp_path)).load()
+
+
+def test_the_sample_is_a_complete_base_in_two_tiers(base):
+    stores = [str(source.address) for source in base.sources]
+    assert stores == ["repo/shop", "repo/admin", "project/platform"]
+    assert not list(base.warnings()) and not any(entry.problem for entry in base.entries)
+    assert not plan_init(base.sources[0].layout.root)
+    for shelf in base.shelves:
+        used = {entry.category for entry in shelf.entries if not entry.describes_category}
+        assert used >= {category.name for category in CATEGORIES}
+
+
+def test_the_sample_search_has_hits_in_every_store(base):
+    hits = base.search("database timeout")
+    assert hits[0].entry.path == "gotchas/db-timeouts.md"
+    assert {hit.entry.source for hit in hits} == set(base.sources)
+    assert base.always_applied_index.search("database timeout")
+
+
+def test_the_sample_has_one_pair_of_copies_and_one_broken_link(base):
+    copies = [group for group in base.copies.values() if not group[0].describes_category]
+    assert [[entry.source.name for entry in group] for group in copies] == [["admin", "platform"]]
+    broken = [
+        link
+        for entry in base.entries
+        for link in re.findall(r"\]\((.+?)\)", entry.read().body)
+        if not entry.source.store.exists(posixpath.join(posixpath.dirname(entry.file), link))
+    ]
+    assert broken == ["../learnings/stock-study.md"]
+
+
+def test_a_scratch_copy_and_its_journal_go_even_after_a_failure():
+    with pytest.raises(RuntimeError), scratch_demo() as root:
+        project = Project.open(root)
+        store = project.sources[0].store
+        project.writer.apply(plan("Add", lambda draft: draft.write(store, "a.md", b"a")))
+        assert project.writer.journal.file.exists()
+        raise RuntimeError
+    assert not root.parent.exists() and not project.writer.journal.folder.exists()
