@@ -36,7 +36,10 @@ class KnowledgeBase:
         shelves = [fill_shelf(shelf, old.get(shelf.source), progress) for shelf in self.shelves]
         if previous and list(map(id, shelves)) == list(map(id, previous.shelves)):
             return previous
-        return KnowledgeBase(shelves)
+        base = KnowledgeBase(shelves)
+        if previous and "index" in vars(previous):
+            base.index.inherit(previous.index)
+        return base
 
     def rescan(self, progress: Progress = no_progress) -> KnowledgeBase:
         """The stores as they are now; this very snapshot if nothing changed."""

@@ -1,22 +1,26 @@
 """Ranking every entry on every key press.
 
 There is no inverted index. Each term is counted in the folded bodies once and remembered, and
-scores are combined a column at a time, so that the loops run in C.
+scores are combined a column at a time, so that the loops run in C. Counting costs most for the
+commonest short terms, so those can be counted ahead, while nobody is typing.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import compress, groupby, repeat
+from itertools import chain, compress, groupby, repeat
 from operator import add, mul
 from threading import Lock
 from typing import NamedTuple
 
 from stringzilla import count as count_in
 
-from spek_tui.core.model import Entry
+from spek_tui.core.model import Entry, Progress, no_progress
 from spek_tui.core.ranking import (
     CUT_OFF,
     TAG_WEIGHT,
@@ -35,6 +39,9 @@ _MEMO_CELLS = 2_000_000
 _MEMO_TERMS = 256
 # One long C call would hold the GIL against the thread that paints.
 _BATCH = 2000
+_WARM_TERMS = 48
+_SAMPLE_ENTRIES = 50
+_SAMPLE_BYTES = 1000
 
 
 class Hit(NamedTuple):
@@ -91,6 +98,14 @@ class _Column(NamedTuple):
     values: list[float]
 
 
+class _Lead(NamedTuple):
+    """Every term but the one being typed, summed for each entry."""
+
+    terms: Sequence[str] = ()
+    totals: Sequence[float] = ()
+    matched: Sequence[int] = ()
+
+
 class _Damped(dict[int, float]):
     def __missing__(self, mentions: int) -> float:
         return self.setdefault(mentions, damp(mentions))
@@ -102,6 +117,8 @@ class Index:
         self._bodies = [entry.folded for entry in entries]
         self._positions = list(range(len(entries)))
         self._columns: dict[str, _Column] = {}
+        self._counted_ahead: dict[str, Sequence[int]] = {}
+        self._lead = _Lead()
         self._capacity = max(4, min(_MEMO_TERMS, _MEMO_CELLS // max(len(entries), 1)))
         self._damped = _Damped()
         self._lock = Lock()
@@ -126,12 +143,47 @@ class Index:
         """Do now what the first search would otherwise do."""
         _ = self._carriers, self._layout_spans
 
+    def warm_up(self, progress: Progress = no_progress) -> None:
+        """Count the slowest terms ahead. Searches may run meanwhile; if cancelled, it resumes."""
+        self.prepare()
+        if len(self._counted_ahead) >= _WARM_TERMS:
+            return
+        terms = [term for term in self._commonest_terms() if term not in self._counted_ahead]
+        for done, term in enumerate(terms):
+            counts: list[int] = []
+            for batch in self._count_batches(term, self._positions):
+                progress(done, len(terms))
+                counts += batch
+            self._counted_ahead[term] = _packed(counts)
+
+    def inherit(self, previous: Index) -> None:
+        """Keep what `previous` counted ahead, unless much has changed since."""
+        if not previous._counted_ahead:
+            return
+        places = dict(zip(previous.entries, previous._positions, strict=True))
+        fresh = [at for at, entry in enumerate(self.entries) if entry not in places]
+        if len(fresh) > _BATCH:
+            return
+        places.update((self.entries[at], len(previous.entries) + n) for n, at in enumerate(fresh))
+        sources = list(map(places.__getitem__, self.entries))
+        for term, old in previous._counted_ahead.copy().items():
+            counts = [*old, *self._mentions(term, fresh)]
+            self._counted_ahead[term] = _packed(list(map(counts.__getitem__, sources)))
+
+    def _commonest_terms(self) -> list[str]:
+        """The terms of up to three letters that occur most in a sample of the entries."""
+        bodies = self._bodies[:: len(self._bodies) // _SAMPLE_ENTRIES + 1]
+        sample = b" ".join(body[:_SAMPLE_BYTES] for body in bodies).decode(errors="ignore")
+        runs = (re.findall(rf"(?=(\w{{{length}}}))", sample) for length in (1, 2, 3))
+        seen = Counter(chain.from_iterable(runs))
+        return [term for term, _ in seen.most_common(_WARM_TERMS)]
+
     def search(self, query: str, scope: Scope = EVERYTHING, cut_off: float = CUT_OFF) -> Results:
         terms = query_terms(query)
         if not terms:
             return Results()
         with self._lock:
-            scores = _combine([self._column(term).values for term in terms])
+            scores = self._scores(terms)
         if scope != EVERYTHING:
             scores = list(map(mul, scores, self._mask(scope)))
         order: list[int] = []
@@ -147,6 +199,30 @@ class Index:
         order = list(compress(self._positions, self._mask(scope)))
         return Results((), self.entries, [0.0] * len(self.entries), order)
 
+    def _scores(self, terms: Sequence[str]) -> list[float]:
+        values = self._column(terms[-1]).values
+        if len(terms) == 1:
+            return values
+        if self._lead.terms != terms[:-1]:
+            self._lead = self._sum(terms[:-1])
+        shares = [coverage(count, len(terms)) for count in range(len(terms) + 1)]
+        more = shares[1:]
+        return [
+            (total + value) * more[matched] if value else total * shares[matched]
+            for total, matched, value in zip(*self._lead[1:], values, strict=True)
+        ]
+
+    def _sum(self, terms: Sequence[str]) -> _Lead:
+        lead = self._lead
+        if not lead.terms or lead.terms != terms[: len(lead.terms)]:
+            values = self._column(terms[0]).values
+            lead = _Lead(terms[:1], values, bytes(map(bool, values)))
+        for term in terms[len(lead.terms) :]:
+            values = self._column(term).values
+            totals = list(map(add, lead.totals, values))
+            lead = _Lead(terms, totals, bytes(map(add, lead.matched, map(bool, values))))
+        return lead
+
     def _column(self, term: str) -> _Column:
         column = self._columns.pop(term, None) or self._count(term)
         self._columns[term] = column
@@ -155,25 +231,32 @@ class Index:
         return column
 
     def _count(self, term: str) -> _Column:
-        # Only a body that holds part of a term can hold the term.
-        narrower = (column.holders for part, column in self._columns.items() if part in term)
-        candidates = min(narrower, key=len, default=self._positions)
-        needle = term.encode()
-        counts: list[int] = []
-        for start in range(0, len(candidates), _BATCH):
-            bodies = map(self._bodies.__getitem__, candidates[start : start + _BATCH])
-            counts += map(count_in, bodies, repeat(needle))
+        candidates: Sequence[int] = self._positions
+        counts = self._counted_ahead.get(term)
+        if counts is None:
+            # Only a body that holds part of a term can hold the term.
+            narrower = (column.holders for part, column in self._columns.items() if part in term)
+            candidates = min(narrower, key=len, default=candidates)
+            counts = self._mentions(term, candidates)
         holders = list(compress(candidates, counts))
-        damped = map(self._damped.__getitem__, counts)
         if len(candidates) == len(self._positions):
-            values = list(damped)
+            values = list(map(self._damped.__getitem__, counts))
         else:
             values = [0.0] * len(self._positions)
-            for position, value in zip(candidates, damped, strict=True):
+            damped = map(self._damped.__getitem__, filter(None, counts))
+            for position, value in zip(holders, damped, strict=True):
                 values[position] = value
         for position, credit in self._tag_credits(term).items():
             values[position] += credit
         return _Column(holders, values)
+
+    def _mentions(self, term: str, positions: Sequence[int]) -> list[int]:
+        return list(chain.from_iterable(self._count_batches(term, positions)))
+
+    def _count_batches(self, term: str, positions: Sequence[int]) -> Iterator[Iterator[int]]:
+        for start in range(0, len(positions), _BATCH):
+            bodies = map(self._bodies.__getitem__, positions[start : start + _BATCH])
+            yield map(count_in, bodies, repeat(term.encode()))
 
     def _tag_credits(self, term: str) -> dict[int, float]:
         opening = term[:4]
@@ -185,13 +268,5 @@ class Index:
         return credits
 
 
-def _combine(columns: list[list[float]]) -> list[float]:
-    if len(columns) == 1:
-        return columns[0]
-    totals: Iterable[float] = columns[0]
-    matched: Iterable[int] = map(bool, columns[0])
-    for column in columns[1:]:
-        totals = map(add, totals, column)
-        matched = map(add, matched, map(bool, column))
-    shares = [coverage(count, len(columns)) for count in range(len(columns) + 1)]
-    return list(map(mul, totals, map(shares.__getitem__, matched)))
+def _packed(counts: list[int]) -> Sequence[int]:
+    return array("H" if max(counts, default=0) < 1 << 16 else "I", counts)
