@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from spek_tui.core.change import FileChange
@@ -40,7 +41,7 @@ def hunks(file: FileChange, context: int = CONTEXT) -> Iterator[list[DiffLine]]:
     cut = max(tail - context, 0)
     old, new = old[skip : len(old) - cut], new[skip : len(new) - cut]
     groups: Sequence[Sequence[tuple[str, int, int, int, int]]]
-    if len(old) * len(new) > _MAX_COMPARISONS:
+    if _comparisons(old, new) > _MAX_COMPARISONS:
         groups = [[("replace", 0, len(old), 0, len(new))]]
     else:
         groups = list(SequenceMatcher(None, old, new, False).get_grouped_opcodes(context))
@@ -85,6 +86,15 @@ def unified(file: FileChange, label: str) -> str:
 def _lines(data: bytes | None) -> list[str]:
     # The BOM stays and bad bytes are spelled out: a diff hides nothing that changes.
     return re.findall(r"[^\n]*\n|[^\n]+", (data or b"").decode(errors="backslashreplace"))
+
+
+def _comparisons(old: list[str], new: list[str]) -> int:
+    """Roughly what matching costs: a pass over the pairs of equal lines for each edit."""
+    equal = sum(map(Counter(new).__getitem__, old))
+    seams = Counter(pairwise(old))
+    seams.subtract(pairwise(new))
+    edits = sum(map(abs, seams.values()))
+    return min(len(old) * len(new), (len(old) + equal) * (edits + 1))
 
 
 def _shared(old: list[str], new: list[str]) -> int:

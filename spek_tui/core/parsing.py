@@ -34,6 +34,9 @@ def file_entry(source: Source, file: str, data: bytes) -> Entry:
         entry.problem = Problem("frontmatter", f"{fault[0].upper()}{fault[1:]}.", fault_line)
     elif not data.isascii() and _REPLACEMENT in folded:
         entry.problem = _encoding_problem(data)
+    elif b"\n" not in data and b"\r" in data:
+        reason = "Its lines end in CR alone, so it reads as one line. Save it with LF or CRLF."
+        entry.problem = Problem("encoding", reason, 1)
     return entry
 
 

@@ -15,11 +15,15 @@ from spek_tui.markdown.frontmatter import (
     salvage,
     tags_pair,
 )
+from spek_tui.markdown.outline import line_at
 from spek_tui.markdown.text import newline_of
 from spek_tui.markdown.yamltext import YamlError, compose, is_null, pairs, quote, scalar
 
 _GAP = r"(?:\s|#[^\n]*+)*+"
 _COMMA_AHEAD = re.compile(rf"({_GAP}),[ \t]*")
+# YAML breaks or skips at these where an editor shows nothing, so lines cannot be trusted.
+_UNSEEN_BREAK = re.compile("\r(?!\n)|[\x85\u2028\u2029]|^\ufeff")
+_COMMENTED = re.compile(r"([ \t]*,)?([ \t]+#[^\r\n]*)")
 
 
 def set_tags(data: bytes, tags: Sequence[str]) -> bytes:
@@ -61,7 +65,11 @@ def edit_frontmatter(data: bytes, edit: Callable[[str, str], str]) -> bytes:
 def _edit_block(data: bytes, edit: Callable[[str, str], str]) -> bytes:
     block = read_frontmatter(data)
     try:
-        text = edit(data[block.start : block.end].decode(), newline_of(data))
+        text = data[block.start : block.end].decode()
+        if odd := _UNSEEN_BREAK.search(text):
+            reason = f"its frontmatter holds the invisible character U+{ord(odd[0]):04X}"
+            raise YamlError(reason, line_at(text, odd.start()))
+        text = edit(text, newline_of(data))
     except UnicodeError:
         raise YamlError("its frontmatter is not UTF-8 text") from None
     except YamlError as error:
@@ -124,24 +132,21 @@ def _splice_list(text: str, wanted: tuple[str, ...], newline: str) -> str:
         if verb == "replace"
         for before, after in zip(old[a:b], wanted[c:d], strict=False)
     }
-    names = _item_tags(text)
-    for index in reversed(range(len(names))):
-        tag = names[index]
-        if tag in renamed and index == names.index(tag):
-            text = _rename_item(text, index, renamed[tag])
-        elif tag and tag not in kept and (wanted or len(_item_tags(text)) > 1):
-            # The last item of a block list holds the list's indent until another has come.
-            text = _rename_item(text, index, None) if wanted else _remove_item(text, index)
+    written = _item_tags(text)
+    # None marks an item to remove. It goes last: until then it holds the list's style.
+    names: list[str | None] = [tag if not tag or tag in kept else None for tag in written]
+    for before, after in renamed.items():
+        index = written.index(before)
+        text, names[index] = _rename_item(text, index, after), after
     for position, tag in enumerate(wanted):
-        if tag not in (present := _item_tags(text)):
-            index = present.index(wanted[position - 1]) + 1 if position else 0
+        if tag not in names:
+            index = names.index(wanted[position - 1]) + 1 if position else 0
             text = _insert_item(text, index, tag, newline)
-    while _GONE in (present := _item_tags(text)):
-        text = _remove_item(text, present.index(_GONE))
-    return _remove_item(text, 0) if not wanted and any(_item_tags(text)) else text
-
-
-_GONE = "\0"
+            names.insert(index, tag)
+    for index in reversed(range(len(names))):
+        if names[index] is None:
+            text = _remove_item(text, index)
+    return text
 
 
 def _list(text: str) -> tuple[Node, SequenceNode]:
@@ -156,10 +161,10 @@ def _item_tags(text: str) -> list[str]:
     return ["" if is_null(item) else "".join(clean_tags([item.value])) for item in items]
 
 
-def _rename_item(text: str, index: int, tag: str | None) -> str:
+def _rename_item(text: str, index: int, tag: str) -> str:
     item = _list(text)[1].value[index]
-    if tag is None or item.style == '"':
-        written = quote(tag or _GONE)
+    if item.style == '"':
+        written = quote(tag)
     elif item.style == "'" and tag.isprintable():
         written = "'" + tag.replace("'", "''") + "'"
     else:
@@ -209,6 +214,11 @@ def _insert_item(text: str, index: int, tag: str, newline: str) -> str:
         gap = newline + lead if lead.isspace() else " "
         if not index:
             return f"{text[:start]}{written},{gap}{text[start:]}"
+        if lead.isspace() and (rest := _COMMENTED.match(text, end)):
+            # The comment stays beside the item that it is about.
+            comma, comment = rest.groups("")
+            added = f"{comma or ','}{comment}{gap}{written}{comma}"
+            return text[:end] + added + text[rest.end() :]
         return f"{text[:end]},{gap}{written}{text[end:]}"
     dash = text.rindex("-", 0, start)
     first = _line_start(text, dash)

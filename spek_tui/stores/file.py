@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from unicodedata import normalize
 
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.store import MAX_FILE_BYTES, Child, scratch_path, tidy_path
@@ -81,7 +82,7 @@ class FileStore:
 
     def delete(self, path: str) -> None:
         with self._explained("delete", path), suppress(FileNotFoundError, NotADirectoryError):
-            folder, _, name = tidy_path(path).rpartition("/")
+            folder, _, name = self._as_saved(path).rpartition("/")
             target = os.path.join(self._resolve(folder) if folder else self._root, name)
             if not os.path.islink(target):
                 self._writable_mode(target)
@@ -91,6 +92,8 @@ class FileStore:
         return os.path.isfile(self._resolve(path))
 
     def list(self, folder: str = "") -> Sequence[Child]:
+        if not folder:
+            self._listed.clear()  # A new walk: any folder may have become a link since the last.
         with self._explained("list", folder or self._root):
             try:
                 with os.scandir(self._resolve(folder) if folder else self._root) as items:
@@ -126,7 +129,7 @@ class FileStore:
         return ""
 
     def _resolve(self, path: str) -> str:
-        target = os.path.realpath(self._prefix + tidy_path(path))
+        target = os.path.realpath(self._prefix + self._as_saved(path))
         if not os.path.join(target, "").startswith(self._prefix):
             raise SpekError(
                 f"{path} leads outside the store, to {target}.",
@@ -134,6 +137,18 @@ class FileStore:
                 resource=path,
             )
         return target
+
+    def _as_saved(self, path: str) -> str:
+        """The path as the disk spells it: an accent may be saved composed or decomposed."""
+        saved = ""
+        for name in tidy_path(path).split("/"):
+            folder = self._prefix + saved
+            if not name.isascii() and not os.path.lexists(folder + name):
+                with suppress(OSError):
+                    forms = {normalize("NFC", other): other for other in os.listdir(folder)}
+                    name = forms.get(normalize("NFC", name), name)
+            saved += f"{name}/"
+        return saved[:-1]
 
     @staticmethod
     def _writable_mode(target: str) -> int | None:

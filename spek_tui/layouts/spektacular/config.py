@@ -32,6 +32,10 @@ class Declared(NamedTuple):
     provider: str = "file"
     problem: SpekError | None = None
 
+    @property
+    def folder(self) -> Path:
+        return Path(os.path.normpath(self.base / _text(self.settings, "location")))
+
 
 def default_name(root: Path) -> str:
     return re.sub(r"[^a-z0-9_-]+", "-", root.name.lower()).strip("-_") or "project"
@@ -59,15 +63,20 @@ class Config:
         for key, value in (("repos", repos), ("knowledge.sources", shared)):
             if not isinstance(value, list):
                 self.problem = self._invalid(f"'{key}' is not a list")
+        if knowledge and not isinstance(knowledge, dict):
+            self.problem = self._invalid("'knowledge' is not a set of 'key: value' lines")
         shared = shared if isinstance(shared, list) else []
         repos = repos if isinstance(repos, list) else []
         own = [source for source in shared if _text(source, "scope") == "project"]
-        for number, repo in enumerate(repos, 1):
-            yield from self._repo(repo, number)
+        listed = [store for at, repo in enumerate(repos, 1) for store in self._repo(repo, at)]
+        yield from listed
         if not repos and not own and (self._has_own_store() or not shared):
             yield from self._repo({"name": self.name, "location": "."}, 1)
         for source in own:
-            yield _declare("repo", self.name, self.root, source)
+            # A half-migrated config names the repo's own store both ways.
+            store = _declare("repo", self.name, self.root, source)
+            if all(other.folder != store.folder for other in listed):
+                yield store
         for number, source in enumerate(shared, 1):
             if source not in own:
                 yield self._shared(source, number)
@@ -171,7 +180,7 @@ def _declare(tier: str, name: str, base: Path, source: Value, location: str = ""
     settings = _field(source, "config")
     settings = dict(settings) if isinstance(settings, dict) else {}
     settings["location"] = _text(settings, "location") or location or "knowledge" * (tier == "repo")
-    return Declared(tier, name, base, settings, _text(source, "provider") or "file")
+    return Declared(tier, name, base, settings, _text(source, "provider").lower() or "file")
 
 
 def _field(value: Value, key: str) -> Value:
