@@ -125,6 +125,12 @@ def find_root(start: Path) -> Path | None:
     return next(marked, None) or next(present, None)
 
 
+def init_root(start: Path) -> Path:
+    """Where a new base goes: the existing project's root, else the git root, else `start`."""
+    top = list(_up_to_git_root(start))[-1]
+    return find_root(start) or (top if os.path.exists(top / ".git") else start)
+
+
 def plan_init(root: Path, layout_name: str = Spektacular.name) -> Change:
     """The files that a base of this layout lacks."""
     kind = next((kind for kind in LAYOUTS if kind.name == layout_name), None)

@@ -1,17 +1,19 @@
 """`audit`: the walk through doubtful tags, or its findings as JSON."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from spek_tui.cli.opening import load, open_project, selected
 from spek_tui.cli.options import Filters, Tier
-from spek_tui.cli.terminal import emit_json, open_app
+from spek_tui.cli.terminal import emit_json, open_app, read_input, take_keys_from_terminal, tell
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.errors import SpekError
 from spek_tui.core.scope import Scope
 from spek_tui.curation.report import findings_json
-from spek_tui.project import Project
+
+if TYPE_CHECKING:
+    from spek_tui.curation.audit.proposals import Proposals
 
 commands = typer.Typer()
 
@@ -36,6 +38,12 @@ def audit(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the findings instead, and write nothing.")
     ] = False,
+    origin: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="FILE", help="Walk the proposals in FILE (- for standard input)."
+        ),
+    ] = None,
 ) -> int:
     """Review missing, unsupported and redundant tags.
 
@@ -48,22 +56,35 @@ def audit(
     if path is not None:
         entry = project.entry(path, scope)
         scope = scope._replace(tier=entry.source.tier, names=(entry.source.name,), path=entry.path)
-    if as_json:
-        _print_findings(project, scope, everything)
-        return 0
-    from spek_tui.curation.audit.walk import WalkRequest
+    from spek_tui.curation.audit.walk import WalkRequest  # `--help` loads this module.
 
-    return open_app(context.obj, WalkRequest(scope, everything))
-
-
-def _print_findings(project: Project, scope: Scope, everything: bool) -> None:
-    from spek_tui.curation.audit.auditor import Auditor, auditable  # `--help` loads this module.
-
+    request = WalkRequest(scope, everything)
+    if not as_json and origin is None and not categories:
+        return open_app(context.obj, request)
     base = load(project)  # All of it: an entry's tags are judged against every store's.
     _check_categories(base, scope)
-    auditor = Auditor(base)
-    entries = auditable(base, scope, everything)
-    emit_json(findings_json(base, (found for entry in entries for found in auditor.review(entry))))
+    if origin is not None:
+        request = request._replace(proposals=_proposals(origin, base))
+    if not as_json:
+        if origin == "-":
+            take_keys_from_terminal()
+        return open_app(context.obj, request)
+    emit_json(findings_json(base, request.open_findings(base, project.writer.journal)))
+    return 1 if request.proposals and request.proposals.rejected else 0
+
+
+def _proposals(origin: str, base: KnowledgeBase) -> "Proposals":
+    from spek_tui.curation.audit.proposals import read_proposals
+
+    name = "Standard input" if origin == "-" else origin
+    proposals = read_proposals(read_input(origin), base, name)
+    tell(*(f"warning: {line}" for line in proposals.rejected))
+    if proposals.rejected and not any(proposals.entries(base)):
+        raise SpekError(
+            f"{name} holds no proposal that can be used.",
+            "Write them again from the entries as they are now.",
+        )
+    return proposals
 
 
 def _check_categories(base: KnowledgeBase, scope: Scope) -> None:

@@ -1,6 +1,5 @@
 """`demo` and `init`: for someone who has no knowledge base yet."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -10,7 +9,7 @@ from spek_tui.cli.terminal import emit, open_app, tell
 from spek_tui.cli.writing import apply, review
 from spek_tui.demo import scratch_demo
 from spek_tui.markdown.text import one_line
-from spek_tui.project import LAYOUTS, Project, existing_folder, find_root, plan_init
+from spek_tui.project import LAYOUTS, Project, existing_folder, init_root, plan_init
 
 commands = typer.Typer()
 
@@ -41,9 +40,7 @@ def init(
     It goes at the root of the existing project, else of the git repository, else in the working
     directory. Nothing is overwritten, so it is safe to repeat.
     """
-    start = existing_folder(context.obj)
-    repos = (folder for folder in (start, *start.parents) if os.path.exists(folder / ".git"))
-    project = Project.at(find_root(start) or next(repos, start))
+    project = Project.at(init_root(existing_folder(context.obj)))
     change = plan_init(project.root, layout)
     if not change:
         emit(one_line(f"The knowledge base in {project.root} is already set up."))

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from spek_tui.core.errors import SpekError
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from spek_tui.curation.audit.walk import WalkRequest
+
+MAX_INPUT_BYTES = 64 * 1024 * 1024
 
 # What Spektacular escapes, and what a terminal would obey or hide.
 _ESCAPED_IN_JSON = "[<>&\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
@@ -26,6 +29,24 @@ class UsageError(SpekError):
 
 def is_interactive() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def read_input(file: str) -> bytes:
+    """The bytes of a file, or for `-` of standard input."""
+    try:
+        with open(0 if file == "-" else file, "rb", closefd=file != "-") as stream:
+            data = stream.read(MAX_INPUT_BYTES + 1)
+    except OSError as error:
+        raise SpekError(f"Cannot read {file}: {error.strerror}.", "Check the path.") from error
+    if len(data) > MAX_INPUT_BYTES:
+        raise SpekError(f"The input is over {MAX_INPUT_BYTES >> 20} MB.", "Split it up.")
+    return data
+
+
+def take_keys_from_terminal() -> None:
+    """Standard input was a pipe and has been read; a screen needs the keyboard there."""
+    with suppress(OSError), open("CON" if os.name == "nt" else os.ttyname(1), "rb") as terminal:
+        os.dup2(terminal.fileno(), 0)
 
 
 def open_app(folder: str | None, walk: WalkRequest | None = None) -> int:

@@ -1,0 +1,35 @@
+"""Where a relative link in an entry leads."""
+
+import os
+from urllib.parse import unquote
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.model import Address, Entry
+from spek_tui.core.store import Store
+from spek_tui.markdown.links import is_relative
+
+
+def place(store: Store, path: str) -> str:
+    """One name for a file, comparable across stores."""
+    return os.path.normpath(os.path.join(store.root, path))
+
+
+def link_place(store: Store, file: str, target: str) -> str:
+    """The place that a relative link in `file` names."""
+    path = unquote(target.partition("#")[0].partition("?")[0])
+    return place(store, os.path.join(os.path.dirname(file), path) if path else file)
+
+
+def linked_entry(base: KnowledgeBase, entry: Entry, target: str) -> Entry | None:
+    if not is_relative(target):
+        return None
+    wanted = link_place(entry.source.store, entry.file, target)
+    anchor = target.partition("#")[2]
+    for source in base.sources:
+        root = os.path.join(place(source.opened, ""), "") if source.opened else None
+        if root and wanted.startswith(root):
+            path = wanted.removeprefix(root).replace(os.sep, "/")
+            for candidate in (f"{path}#{anchor}", path, f"{path}/README.md"):
+                if found := base.entry(Address(source.tier, source.name, candidate)):
+                    return found
+    return None

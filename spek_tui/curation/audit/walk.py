@@ -1,0 +1,246 @@
+"""The audit as a person goes through it: one entry at a time, surest first."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from threading import RLock
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change
+from spek_tui.core.errors import SpekError
+from spek_tui.core.journal import Journal
+from spek_tui.core.loading import read_entry
+from spek_tui.core.model import Entry, Finding, Progress, no_progress
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.core.writer import Writer
+from spek_tui.curation.audit.auditor import Auditor, auditable, is_ticked
+from spek_tui.curation.audit.declines import Decline, Declines
+from spek_tui.curation.tagging import plan_retag
+from spek_tui.markdown.frontmatter import clean_tags
+
+if TYPE_CHECKING:
+    from spek_tui.curation.audit.proposals import Proposals
+
+CANDIDATES = 3
+
+Outcome = Literal["accepted", "declined", "skipped"]
+
+
+class WalkRequest(NamedTuple):
+    scope: Scope = EVERYTHING
+    everything: bool = False
+    """Also the entries that tags do nothing for."""
+    proposals: Proposals | None = None
+    """Someone else's findings, to walk in place of our own."""
+
+    def entries(self, base: KnowledgeBase) -> list[Entry]:
+        if self.proposals:
+            return list(filter(self.scope.holds, self.proposals.entries(base)))
+        return auditable(base, self.scope, self.everything)
+
+    def open_findings(self, base: KnowledgeBase, journal: Journal) -> list[Finding]:
+        """Every finding that the person has not declined, without the walk's weak extras."""
+        review = self.proposals.findings if self.proposals else Auditor(base).review
+        declines = Declines(journal)
+        with suppress(SpekError):  # A bad journal must not stop anyone reading.
+            declines.load()
+        return [f for e in self.entries(base) for f in declines.still_open(e, review(e))]
+
+
+@dataclass(eq=False)
+class Step:
+    """One entry's proposals, and what the person has made of them."""
+
+    entry: Entry
+    findings: list[Finding]
+    ticked: set[int]
+    tags_before: tuple[str, ...]
+    outcome: Outcome | None = None
+    declined: list[Decline] = field(default_factory=list)
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        return self.tags_with(self.ticked)
+
+    def tags_with(self, ticked: set[int]) -> tuple[str, ...]:
+        tags = list(self.tags_before)
+        for finding in (self.findings[index] for index in sorted(ticked)):
+            if finding.kind == "missing":
+                tags.append(finding.tag or "")
+            else:
+                tags = [finding.replacement or "" if tag == finding.tag else tag for tag in tags]
+        return clean_tags(tags)
+
+    def toggle(self, index: int) -> None:
+        self.ticked ^= {index}
+
+    def choose(self, tags: Sequence[str]) -> None:
+        """Tick what leads to `tags`, adding rows for whatever the person thought of."""
+        self.ticked = {
+            index
+            for index, finding in enumerate(self.findings)
+            if (finding.tag in tags) == (finding.kind == "missing")
+            and finding.replacement in (None, *tags)
+        }
+        wanted, address = self.wanted, self.entry.address
+        own = [Finding(address, "missing", "You added it.", tag=t) for t in tags if t not in wanted]
+        own += [
+            Finding(address, "removed", "You removed it.", tag=t) for t in wanted if t not in tags
+        ]
+        self.ticked.update(range(len(self.findings), len(self.findings) + len(own)))
+        self.findings += own
+
+    def plan(self) -> Change:
+        return plan_retag(self.entry, self.wanted)
+
+
+class Walk:
+    """`survey` fills the queue from one thread while another is already walking."""
+
+    def __init__(self, base: KnowledgeBase, writer: Writer, request: WalkRequest) -> None:
+        self.base = base
+        self.request = request
+        self.declines = Declines(writer.journal)
+        self.steps: list[Step] = []
+        self.position = 0
+        self.surveyed = False
+        self.warning = ""
+        self._writer = writer
+        self._auditor: Auditor | None = None
+        self._queue: list[tuple[float, int, Entry]] = []
+        self._lock = RLock()
+
+    @property
+    def total(self) -> int:
+        return len(self.steps) + len(self._queue)
+
+    @property
+    def remaining(self) -> int:
+        return len(self._queue) + sum(s.outcome in (None, "skipped") for s in self.steps)
+
+    @property
+    def outcomes(self) -> Counter[str]:
+        return Counter(step.outcome for step in self.steps if step.outcome)
+
+    def survey(
+        self, progress: Progress = no_progress, found_some: Callable[[], object] | None = None
+    ) -> None:
+        """Review every entry in scope. `found_some` says that a long survey has a head start."""
+        try:
+            self.declines.load()
+        except SpekError as error:
+            self.warning = str(error)
+        entries = self.request.entries(self.base)
+        if not self.request.proposals:
+            self._auditor = Auditor(self.base, lambda done, total: progress(done, 2 * total))
+        for number, entry in enumerate(entries):
+            progress(len(entries) + number, 2 * len(entries))
+            with self._lock:
+                if findings := self._review(entry):
+                    surety = max(1.0 if f.confidence is None else f.confidence for f in findings)
+                    heapq.heappush(self._queue, (-surety, number, entry))
+            if found_some and number % 500 == 499 and self._queue:
+                found_some()
+        self.surveyed = True
+
+    def current(self) -> Step | None:
+        """The step at the position, checked against its file as it is now; None at the end."""
+        with self._lock:
+            while self.position < len(self.steps) or self._queue:
+                if self.position == len(self.steps):
+                    entry = heapq.heappop(self._queue)[2]
+                    self.steps.append(Step(entry, [], set(), entry.tags))
+                if step := self._brought_up_to_date(self.steps[self.position]):
+                    self.steps[self.position] = step
+                    return step
+                del self.steps[self.position]
+            return None
+
+    def accept(self, step: Step, change: Change) -> None:
+        """Write the change that was shown. What was left unticked counts as declined."""
+        self._writer.apply(change)
+        address, wanted = step.entry.address, step.wanted
+        step.entry = read_entry(step.entry.source, step.entry.path)
+        self._learn(step.entry)
+        declined = self._as_declines(step, set(range(len(step.findings))) - step.ticked)
+        # Never argue with what the person has just decided.
+        declined += [
+            Decline(address, "unsupported", t) for t in wanted if t not in step.tags_before
+        ]
+        declined += [Decline(address, "missing", t) for t in step.tags_before if t not in wanted]
+        self._decide(step, "accepted", declined)
+
+    def decline(self, step: Step) -> None:
+        if step.outcome == "accepted":
+            raise SpekError("This one is written already.", "Undo it, or change the ticks.")
+        self._decide(step, "declined", self._as_declines(step, set(range(len(step.findings)))))
+
+    def skip(self, step: Step) -> None:
+        step.outcome = step.outcome or "skipped"
+        self.position += 1
+
+    def back(self) -> bool:
+        moved = self.position > 0
+        self.position -= moved
+        return moved
+
+    def follow(self, base: KnowledgeBase) -> None:
+        """Take up a newer snapshot, and return to an entry whose acceptance was undone."""
+        with self._lock:
+            self.base = base
+            for position, step in enumerate(self.steps):
+                now = base.entry(step.entry.address)
+                if step.outcome == "accepted" and now and now.tags != step.entry.tags:
+                    now = self._reread(step.entry)  # The snapshot may be older than the write.
+                    if now and now.tags == step.tags_before != step.entry.tags:
+                        self.declines.forget(step.declined)
+                        step.entry, step.outcome, self.position = now, None, position
+                        self._learn(now)
+
+    def _decide(self, step: Step, outcome: Outcome, declined: list[Decline]) -> None:
+        self.declines.forget(step.declined)
+        self.declines.remember(step.entry, declined)
+        step.outcome, step.declined = outcome, declined
+        self.position += 1
+
+    def _brought_up_to_date(self, step: Step) -> Step | None:
+        entry = self._reread(step.entry)
+        if entry is None:
+            return None
+        unchanged = entry.checksum == step.entry.checksum
+        if unchanged and step.findings:
+            return step
+        if not unchanged:
+            self._learn(entry)
+        findings = self._review(step.entry if unchanged else entry)
+        ticked = {index for index, finding in enumerate(findings) if is_ticked(finding)}
+        return Step(entry, findings, ticked, entry.tags) if findings else None
+
+    def _review(self, entry: Entry) -> list[Finding]:
+        if self.request.proposals:
+            findings = self.request.proposals.findings(entry)
+        else:
+            findings = self._auditor.review(entry, CANDIDATES) if self._auditor else []
+        return self.declines.still_open(entry, findings)
+
+    def _learn(self, entry: Entry) -> None:
+        with self._lock:
+            if self._auditor:
+                self._auditor.learn(entry, entry.tags)
+
+    @staticmethod
+    def _reread(entry: Entry) -> Entry | None:
+        try:
+            return read_entry(entry.source, entry.path)
+        except SpekError:
+            return None
+
+    @staticmethod
+    def _as_declines(step: Step, indexes: set[int]) -> list[Decline]:
+        findings = (step.findings[index] for index in indexes)
+        return [Decline(finding.address, finding.kind, finding.tag or "") for finding in findings]

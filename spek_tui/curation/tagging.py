@@ -1,0 +1,78 @@
+"""Changes to tags, and what they do to search."""
+
+from collections.abc import Mapping, Sequence
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change, Draft, plan
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Entry
+from spek_tui.core.ranking import CUT_OFF, explain
+from spek_tui.markdown.frontmatter import clean_tags, typed_tags
+from spek_tui.markdown.text import fold
+
+
+def require_writable(entry: Entry) -> None:
+    if not entry.writable:
+        raise SpekError(
+            f"{entry.path} is read-only here.", f"It belongs to the {entry.layout.name} tool."
+        )
+
+
+def retag(draft: Draft, entry: Entry, tags: Sequence[str]) -> None:
+    """Make the difference between `entry.tags` and `tags`, keeping what others did meanwhile."""
+    require_writable(entry)
+
+    def edit(now: tuple[str, ...]) -> Sequence[str]:
+        if now == entry.tags:
+            return tags
+        kept = [tag for tag in now if tag in tags or tag not in entry.tags]
+        return clean_tags([*kept, *(tag for tag in tags if tag not in entry.tags)])
+
+    entry.layout.retag(draft, entry, edit)
+
+
+def plan_retag(entry: Entry, tags: Sequence[str]) -> Change:
+    moves = [f"+{tag}" for tag in tags if tag not in entry.tags]
+    moves += [f"-{tag}" for tag in entry.tags if tag not in tags]
+    title = f"Tag {entry.path}: {' '.join(moves) or 'reorder'}"
+    return plan(title, lambda draft: retag(draft, entry, tags))
+
+
+def tag_completions(vocabulary: Mapping[str, int], typed: str) -> list[tuple[str, str]]:
+    """(label with its count, the whole text once completed) for the tag being typed."""
+    cut = max(typed.rfind(" "), typed.rfind(","), typed.rfind("#")) + 1
+    head, word = typed[:cut], fold(typed[cut:])
+    taken = typed_tags(head)
+    near = (tag for tag in vocabulary if word in tag and tag not in taken and " " not in tag)
+    best = sorted(near, key=lambda tag: (tag != word, not tag.startswith(word)))[:20]
+    return [(f"{tag} {vocabulary[tag]}", f"{head}{tag}, ") for tag in best]
+
+
+def search_effect(base: KnowledgeBase, entry: Entry, query: str, tags: Sequence[str]) -> str:
+    """Where a search for `query` would put the entry if it had `tags`, and where it is now."""
+    if not entry.searchable:
+        return "Search never returns this entry."
+    results = base.index.search(query, cut_off=0)
+    mine = base.entry(entry.address)
+    at = results.entries.index(mine) if mine and mine.searchable else -1
+    rivals = [other for other in results.order if other != at]
+    best = next(
+        (results.scores[n] for n in rivals if results.entries[n].layout is entry.layout), 0.0
+    )
+
+    def rank(carried: Sequence[str]) -> str:
+        score = explain(entry, results.terms, carried).score if results.terms else 0.0
+        ahead = sum((results.scores[other], -other) > (score, -at) for other in rivals)
+        return _ordinal(ahead + 1) if score and score >= CUT_OFF * best else ""
+
+    now, then = rank(entry.tags), rank(tags)
+    if now == then:
+        return f"“{query}” will still find this {now}" if now else f"“{query}” will not find this"
+    if not then:
+        return f"“{query}” will no longer find this, now {now}"
+    return f"“{query}” will find this {then}, now {now or 'not at all'}"
+
+
+def _ordinal(number: int) -> str:
+    suffixes = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number:,}{suffixes.get(number % 10, 'th')}"

@@ -1,0 +1,43 @@
+"""Cutting a document into pieces that can each be parsed alone, so that none is ever large."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spek_tui.markdown.outline import fences
+
+_AIM = 1500
+_LIMIT = 6000
+_BLOCK_START = re.compile(r"\n[ \t\r]*\n(?=\S)")
+
+
+class Piece(NamedTuple):
+    text: str
+    line: int
+    """Of its first line, from 0."""
+    reopen: str = ""
+    """The fence line to put first, when the cut fell inside a code block."""
+    continues: bool = False
+    """Whether the cut fell inside a block."""
+
+
+def pieces(text: str) -> Iterator[Piece]:
+    spans = list(fences(text)) if len(text) > _AIM else []
+    starts = [fence.start for fence in spans]
+
+    def open_fence(at: int) -> str:
+        before = bisect_left(starts, at) - 1
+        inside = before >= 0 and at < spans[before].end
+        return f"{spans[before].marker}{spans[before].language}\n" if inside else ""
+
+    start, line, continues = 0, 0, False
+    while start < len(text):
+        gaps = (gap.end() for gap in _BLOCK_START.finditer(text, start + _AIM, start + _LIMIT))
+        clean = next((at for at in gaps if not open_fence(at)), 0)
+        if clean or start + _LIMIT >= len(text):
+            end = clean or len(text)
+        else:
+            end = text.rfind("\n", start, start + _LIMIT) + 1 or start + _LIMIT
+        yield Piece(text[start:end], line, open_fence(start), continues)
+        start, line, continues = end, line + text.count("\n", start, end), not clean

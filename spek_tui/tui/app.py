@@ -1,0 +1,126 @@
+"""The app: wiring only."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual import events
+from textual.actions import ActionParseResult
+from textual.app import App
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.project import Project
+from spek_tui.tui.keyboard import Keyboard
+from spek_tui.tui.keys import refusal
+from spek_tui.tui.screens.main import MainScreen
+from spek_tui.tui.session import Session
+from spek_tui.tui.theme import DARK, LIGHT, named_styles
+from spek_tui.tui.widgets.footer import Footer
+
+if TYPE_CHECKING:
+    from spek_tui.curation.audit.walk import WalkRequest
+
+
+class SpekApp(App[None]):
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (76, "-medium"), (116, "-wide")]
+    BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True)]
+
+    def __init__(self, project: Project, walk: WalkRequest | None = None) -> None:
+        super().__init__()
+        self.title = project.name
+        self.session = Session(self, project)
+        self.keyboard = Keyboard(self, self._deliver)
+        self.scope = walk.scope if walk else EVERYTHING
+        self.notice: tuple[str, SeverityLevel] = ("", "information")
+        self.keymap: dict[str, str] = {}
+        self.cleanup = ExitStack()
+        self._walk = walk
+        self.animation_level = "none"
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.console.push_theme(named_styles(DARK))
+        self.choose_theme(DARK.name)
+
+    def get_default_screen(self) -> MainScreen:
+        self.main = MainScreen()
+        return self.main
+
+    async def on_mount(self) -> None:
+        if self._walk:
+            self.main.audit_tab.request = self._walk
+            self.main.call_next(self.main.switch_to, self.main.audit_tab)
+        self.main.call_next(self.main.browse.update)
+        self.call_after_refresh(self._load)
+
+    def _load(self) -> None:
+        if not self.session.project.layouts:
+            from spek_tui.tui.screens.welcome import Welcome
+
+            self.push_screen(Welcome())
+            return
+        self.session.rescan()
+        if notices := self.session.project.writer.take_notices():
+            self.notify(" ".join(notices), severity="warning")
+
+    def open_project(self, root: Path) -> None:
+        self.workers.cancel_group(self, "load")
+        self.session = Session(self, Project.at(root))
+        self.title = self.session.project.name
+        self.main.update()
+        self._load()
+
+    @property
+    def is_browsing(self) -> bool:
+        return self.main.browse.is_current
+
+    def narrow(self, scope: Scope) -> None:
+        """Narrow search and audit to `scope`, or widen again if they already are."""
+        self.scope = EVERYTHING if scope == self.scope else scope
+        self.main.audit_tab.start(self.main.audit_tab.request._replace(scope=self.scope))
+        self.main.update()
+        narrowed = f"Search and audit now cover only {self.scope}. Esc widens them."
+        self.notify(narrowed if str(self.scope) else "Search and audit cover everything.")
+
+    def choose_theme(self, name: str) -> None:
+        self.console.pop_theme()
+        self.console.push_theme(named_styles(self.available_themes[name]))
+        self.theme = name
+
+    def notify(self, message: str, *, severity: SeverityLevel = "information", **_: Any) -> None:
+        """Notices stand above the footer until the next key, and cover nothing."""
+        if self.notice != (message, severity):
+            self.notice = (message, severity)
+            for screen in self.screen_stack:
+                for footer in screen.query_children(Footer):
+                    footer.show_notice()
+
+    async def on_event(self, event: events.Event) -> None:
+        typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if typed and getattr(event, "key", "") != "ctrl+c":
+            self.keyboard.press(event)
+        else:
+            await super().on_event(event)
+
+    async def _deliver(self, event: events.Event) -> None:
+        self.notify("")
+        await super().on_event(event)
+
+    async def run_action(
+        self,
+        action: str | ActionParseResult,
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """An action that does not apply says why."""
+        if isinstance(action, str) and (reason := refusal(default_namespace, action)):
+            self.notify(reason, severity="warning")
+            return True
+        return await super().run_action(action, default_namespace, namespaces)

@@ -1,0 +1,107 @@
+"""Fitting people's text into cells. It is made safe here, and never parsed as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+
+from spek_tui.markdown.text import match_spans, one_line, visible
+from spek_tui.tui.theme import MATCH
+
+_WRAPPER = Console()
+
+
+def label(text: str, style: str | Style = "") -> Text:
+    """One safe line."""
+    return Text.assemble((one_line(text), style))
+
+
+def prose(text: str, style: str = "") -> Text:
+    """Safe text that may hold several lines."""
+    return Text.assemble((visible(text).expandtabs(4), style))
+
+
+def highlighted(text: Text, terms: Iterable[str]) -> Text:
+    for start, end in match_spans(text.plain, terms):
+        text.stylize(MATCH, start, end)
+    return text
+
+
+def excerpt(line: str, terms: Sequence[str], width: int, style: str = "") -> Text:
+    """A line cut to `width` such that its first match shows."""
+    text = one_line(line.strip())
+    first = next(iter(match_spans(text, terms)), (0, 0))
+    if cell_len(text[: first[1]]) >= width:
+        lead = max(first[0] - width // 5, 0)
+        text = "…" + text[text.find(" ", lead, first[0]) + 1 or lead :]
+    return fit(highlighted(label(text[: width + 1], style), terms), width)
+
+
+def fit(text: Text, width: int) -> Text:
+    text = text.copy()
+    text.truncate(max(width, 1), overflow="ellipsis")
+    return text
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """`right` at the right edge, and as much of `left` as there is room for."""
+    if not right:
+        return fit(left, width)
+    left = fit(left, width - right.cell_len - 1)
+    return Text.assemble(left, " " * (width - left.cell_len - right.cell_len), right)
+
+
+def wrap(
+    text: Text, width: int, first: Text | str = "", rest: Text | str | None = None
+) -> list[Text]:
+    """Wrapped lines, the first behind `first` and the others behind `rest` or its indent."""
+    indent = cell_len(str(first))
+    lines = text.wrap(_WRAPPER, max(width - indent, 2), overflow="fold")
+    rest = " " * indent if rest is None else rest
+    return [Text.assemble(rest if n else first, line) for n, line in enumerate(lines)]
+
+
+def washed(text: Text, width: int, style: str) -> Text:
+    """The line filled out to `width`, on a background."""
+    text = text.copy()
+    text.truncate(max(width, 1), pad=True)
+    text.stylize_before(style)
+    return text
+
+
+def shortened(path: str, width: int) -> str:
+    """A path that fits, with its middle left out."""
+    path = one_line(path)
+    keep = min(len(path), max(width - 1, 2))
+    short = path
+    while cell_len(short) > width and keep > 1:
+        short = f"{path[: keep // 3]}…{path[keep // 3 - keep :]}"
+        keep -= 1
+    return short
+
+
+def chips(tags: Iterable[str], terms: Sequence[str] = ()) -> Text:
+    pills = [label(f" {tag} ", "chip") for tag in tags]
+    for pill in pills:
+        if match_spans(pill.plain, terms):
+            pill.stylize("bold underline", 1, len(pill) - 1)
+    return Text(" ").join(pills)
+
+
+def bar(share: float, width: int, style: str = "primary") -> Text:
+    filled = min(max(round(share * width), share > 0), width)
+    return Text.assemble(("━" * filled, style), ("─" * (width - filled), "faint"))
+
+
+def rule(title: str, width: int) -> Text:
+    line = Text.assemble(("── ", "faint"), label(title, "muted"), " ") if title else Text()
+    return fit(Text.assemble(line, ("─" * (width - line.cell_len), "faint")), width)
+
+
+def link(text: str, target: str, style: str = "hyperlink") -> Text:
+    """Text that a pager reports when it is clicked."""
+    line = label(text, style)
+    line.apply_meta({"target": target})
+    return line

@@ -1,0 +1,179 @@
+"""Every key, declared once. Bindings, footer, help, palette and docs/keys.md come from here."""
+
+from typing import NamedTuple
+
+from textual.binding import ActiveBinding, Binding, BindingType
+
+
+class Key(NamedTuple):
+    action: str
+    keys: str
+    help: str
+    footer: str = ""
+    """The word for the footer; without one, the key is left out of it."""
+
+
+class Group(NamedTuple):
+    title: str
+    keys: list[Key]
+    in_palette: bool = True
+
+
+TABS = ("Browse", "Audit")
+
+GROUPS = {
+    "main": Group(
+        "Anywhere",
+        [
+            Key("search", "slash", "Search", "search"),
+            *(Key(f"tab({n})", str(n), f"Go to {name}") for n, name in enumerate(TABS, 1)),
+            Key("undo", "u", "Undo your last change, after a preview", "undo"),
+            Key("pane(1)", "tab", "Next pane"),
+            Key("pane(-1)", "shift+tab", "Previous pane"),
+            Key("back", "escape", "Back out one level"),
+            Key("palette", "ctrl+p,colon", "Command palette"),
+            Key("theme", "T", "Choose a theme"),
+            Key("help", "question_mark,f1", "Help", "help"),
+            Key("app.quit", "q", "Quit", "quit"),
+        ],
+    ),
+    "move": Group(
+        "Lists and text",
+        [
+            Key("move(1)", "down,j", "Down"),
+            Key("move(-1)", "up,k", "Up"),
+            Key("page(1)", "pagedown,ctrl+d", "A page down"),
+            Key("page(-1)", "pageup,ctrl+u", "A page up"),
+            Key("edge(-1)", "home,g", "To the top"),
+            Key("edge(1)", "end,G", "To the bottom"),
+        ],
+        in_palette=False,
+    ),
+    "list": Group("Lists and text", [Key("choose", "enter", "Open the row")], in_palette=False),
+    "tree": Group(
+        "Tree",
+        [
+            Key("unfold", "right,l", "Unfold"),
+            Key("fold", "left,h", "Fold, or go to the parent"),
+            Key("narrow", "f", "Narrow search and audit to this, or widen again", "narrow"),
+        ],
+    ),
+    "search": Group(
+        "Search box",
+        [
+            Key("step(1)", "down", "Next result", "next"),
+            Key("step(-1)", "up", "Previous result"),
+            Key("submit", "enter", "Read the result, at the match", "read"),
+            Key("screen.back", "escape", "Clear the search", "clear"),
+        ],
+        in_palette=False,
+    ),
+    "field": Group(
+        "Text fields",
+        [
+            Key("complete", "tab", "Complete the word", "complete"),
+            Key("submit", "enter", "Confirm", "confirm"),
+        ],
+        in_palette=False,
+    ),
+    "browse": Group(
+        "Browse",
+        [
+            Key("why", "w", "Explain this rank", "why this rank"),
+            Key("match(1)", "n", "Next match", "next match"),
+            Key("match(-1)", "N", "Previous match"),
+            Key("audit", "a", "Audit the tags of this entry or folder", "audit"),
+            Key("links", "o", "Open a link of this entry", "links"),
+            Key("return", "backspace", "Back from a link", "back"),
+            Key("raw", "r", "Show the source, or render it again", "raw"),
+        ],
+    ),
+    "audit": Group(
+        "Audit",
+        [
+            Key("accept", "y", "Write the ticked changes", "accept"),
+            Key("decline", "n", "Decline, until the entry's text changes", "decline"),
+            Key("toggle_tag", "space", "Tick or untick one tag", "toggle"),
+            Key("edit_tags", "t", "Edit the tags", "tags"),
+            Key("skip", "s", "Skip for now", "skip"),
+            Key("previous", "b", "Go back one entry", "back"),
+            Key("restart", "r", "Start the walk again", "restart"),
+            Key("declined", "D", "See and reset what you declined", "declined"),
+            Key("everything", "A", "Include entries that tags do nothing for, or leave them out"),
+        ],
+    ),
+    "preview": Group(
+        "Previews",
+        [
+            Key("accept", "y", "Write it", "write"),
+            Key("close", "n,escape,q", "Write nothing", "cancel"),
+        ],
+        in_palette=False,
+    ),
+    "dialog": Group("Dialogs", [Key("close", "escape,q", "Close", "close")], in_palette=False),
+    "picker": Group(
+        "Dialogs",
+        [
+            Key("step(1)", "down", "Next choice"),
+            Key("step(-1)", "up", "Previous choice"),
+        ],
+        in_palette=False,
+    ),
+}
+
+_NAMES = {
+    "slash": "/",
+    "question_mark": "?",
+    "colon": ":",
+    "escape": "esc",
+    "pagedown": "pgdn",
+    "pageup": "pgup",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
+
+
+def binding_id(group: str, key: Key) -> str:
+    return f"{group}.{key.action.rpartition('.')[2]}"
+
+
+def bindings(*groups: str) -> list[BindingType]:
+    return [
+        Binding(
+            key.keys,
+            key.action,
+            key.footer,
+            show=bool(key.footer),
+            tooltip=key.help,
+            id=binding_id(group, key),
+        )
+        for group in groups
+        for key in GROUPS[group].keys
+    ]
+
+
+def key_name(keys: str) -> str:
+    return " ".join(_NAMES.get(key.strip(), key.strip()) for key in keys.split(","))
+
+
+def reference(keymap: dict[str, str]) -> dict[str, list[tuple[str, str, str]]]:
+    """(keys, what they do, binding id) under each title, as the person has mapped them."""
+    sections: dict[str, list[tuple[str, str, str]]] = {}
+    for name, group in GROUPS.items():
+        for key in group.keys:
+            identity = binding_id(name, key)
+            row = (key_name(keymap.get(identity, key.keys)), key.help, identity)
+            sections.setdefault(group.title, []).append(row)
+    return sections
+
+
+def why_not(active: ActiveBinding) -> str:
+    """Why a key does nothing just now, if its widget has a `why_not` that gives a reason."""
+    return refusal(active.node, active.binding.action)
+
+
+def refusal(node: object, action: str) -> str:
+    explain = getattr(node, "why_not", None)
+    return explain(action.partition("(")[0]) if explain else ""

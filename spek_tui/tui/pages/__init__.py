@@ -1,0 +1,1 @@
+"""What a pager shows: functions from values to styled lines."""

@@ -1,0 +1,93 @@
+"""How the audit's proposals and its summary look."""
+
+import re
+from typing import NamedTuple
+
+from rich.text import Text
+
+from spek_tui.core.model import Finding
+from spek_tui.curation.audit.auditor import is_ticked
+from spek_tui.curation.audit.walk import Walk
+from spek_tui.markdown.text import fold, plural
+from spek_tui.tui.drawing import excerpt, fit, label, spread, wrap
+from spek_tui.tui.pages.page import Section, paragraphs, table
+
+_INDENT = "    "
+_SURE = 0.6
+
+
+class Proposal(NamedTuple):
+    finding: Finding
+    ticked: bool
+    evidence: str
+    """The line that shows it."""
+    effect: str
+
+
+def evidence_terms(finding: Finding) -> list[str]:
+    """The tag as prose would spell it."""
+    tag = fold(finding.tag or "").rpartition("/")[2]
+    parts = [part for part in re.split(r"[\s_-]+", tag) if part]
+    spellings = {tag, "".join(parts), *(part for part in parts if len(part) > 3)}
+    return sorted(s[:-1] if len(s) > 4 and s.endswith("s") else s for s in spellings if s)
+
+
+def draw_proposal(proposal: Proposal, width: int) -> list[Text]:
+    finding, ticked, evidence, effect = proposal
+    if finding.kind == "missing":
+        action = label(f"+ {finding.tag}", "success")
+    elif finding.replacement:
+        action = label(f"{finding.tag} → {finding.replacement}", "warning")
+    else:
+        action = label(f"− {finding.tag}", "error")
+    action.stylize("bold")
+    box = label("[x] ", "key") if ticked else label("[ ] ", "muted")
+    verdict = label(" · ".join(filter(None, [finding.kind, _surety(finding)])), "muted")
+    lines = [spread(box + action, verdict, width)]
+    lines += wrap(label(finding.reason[:1].upper() + finding.reason[1:]), width, _INDENT)
+    if evidence:
+        lead = label(f"{_INDENT}line {finding.line}: ", "muted")
+        lines.append(lead + excerpt(evidence, evidence_terms(finding), width - len(lead), "muted"))
+    return [*lines, fit(label(_INDENT + effect, "secondary"), width)]
+
+
+def _surety(finding: Finding) -> str:
+    if finding.confidence is None:
+        return ""
+    if not is_ticked(finding):
+        return "maybe"
+    return "sure" if finding.confidence >= _SURE and finding.kind != "missing" else "likely"
+
+
+def summary_page(walk: Walk | None) -> list[Section]:
+    if walk is None or not walk.surveyed:
+        return [paragraphs("", label("Reading the entries…", "muted"))]
+    proposals = walk.request.proposals
+    rejected = [label(f"! {line}", "warning") for line in proposals.rejected] if proposals else []
+    if not walk.steps:
+        advice = (
+            "Always-applied entries, and layouts that use no tags, are left out: A includes them. "
+            * (not walk.request.everything and not proposals)
+            + "D shows what you declined earlier."
+        )
+        return [
+            paragraphs("", label("Nothing to propose here.", "heading"), "", *rejected),
+            paragraphs(label(advice, "muted")),
+        ]
+    outcomes = walk.outcomes
+    counts = [
+        (label(name.capitalize(), "muted"), label(plural(outcomes[name], "entry")))
+        for name in ("accepted", "declined", "skipped")
+    ]
+    written = [
+        (label(step.entry.path), label(", ".join(step.entry.tags) or "no tags", "accent"))
+        for step in walk.steps
+        if step.outcome == "accepted"
+    ]
+    advice = "u undoes the last write, b goes back, r walks what is left, D shows the declines."
+    return [
+        paragraphs("", label("That was the last entry.", "heading"), ""),
+        table(counts),
+        paragraphs("", label(advice, "muted"), "", *rejected),
+        table(written),
+    ]

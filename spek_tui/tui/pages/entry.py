@@ -1,0 +1,60 @@
+"""An entry as the reader shows it."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.errors import SpekError
+from spek_tui.core.listing import is_markdown
+from spek_tui.core.model import Address, Entry
+from spek_tui.markdown.text import decode, estimate_tokens
+from spek_tui.tui.drawing import chips, label, link
+from spek_tui.tui.pages import markdown
+from spek_tui.tui.pages.page import Section, paragraphs, table
+
+_ADDRESS = "\0"
+_MOST_COPIES = 5
+
+
+def address_link(text: str, address: Address, style: str = "hyperlink") -> Text:
+    return link(text, _ADDRESS + _ADDRESS.join(address), style)
+
+
+def linked_address(target: str) -> Address | None:
+    """The address in a link that we made; None for a link in someone's Markdown."""
+    return Address(*target.split(_ADDRESS)[1:]) if target.startswith(_ADDRESS) else None
+
+
+def entry_page(
+    base: KnowledgeBase, entry: Entry, terms: Sequence[str] = (), raw: bool = False
+) -> list[Section]:
+    page: list[Section] = []
+    if entry.problem:
+        _, reason, line = entry.problem
+        where = f"{entry.file}, line {line}" if line else entry.file
+        page.append(paragraphs(label(f"! {where}: {reason}", "warning"), ""))
+    if not entry.is_text:
+        return page
+    try:
+        document = entry.read()
+    except SpekError as error:
+        return [paragraphs(label(f"! {error}", "warning"))]
+    if raw or not is_markdown(entry.file):
+        return page + markdown.raw(decode(document.data), document.line, terms)
+    facts = [(label(name, "muted"), label(value)) for name, value in entry.fields.items()]
+    if entry.always_applied:
+        cost = f"~{estimate_tokens(decode(document.data)):,} tokens in every plan"
+        facts.append((label("always applied", "warning"), label(cost, "muted")))
+    copies = [copy for copy in base.copies.get(entry.checksum, ()) if copy.address != entry.address]
+    facts += [
+        (label("identical to", "muted"), address_link(str(copy.address), copy.address))
+        for copy in copies[:_MOST_COPIES]
+    ]
+    if entry.tags:
+        page.append(paragraphs(chips(entry.tags, terms), ""))
+    if facts:
+        page += [table(facts), paragraphs("")]
+    if not document.body.strip():
+        return [*page, paragraphs(label("This entry has no text.", "muted"))]
+    return page + markdown.rendered(document.body, document.body_line, terms)

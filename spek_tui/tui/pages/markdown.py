@@ -1,0 +1,210 @@
+"""Markdown as styled lines that remember their place in the source."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+
+from spek_tui.markdown.pieces import Piece, pieces
+from spek_tui.markdown.text import fold
+from spek_tui.tui.drawing import highlighted, label, prose, rule, washed, wrap
+from spek_tui.tui.pages.page import Line, Section
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode as Node
+
+_DEFINITION = re.compile(r"\n {0,3}\[[^\]\n]{1,200}\]:[^\n]{1,500}")
+_INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "hyperlink"}
+_CODE_STYLES = {
+    "Comment": "muted",
+    "Keyword": "accent",
+    "Literal.String": "success",
+    "Literal.Number": "warning",
+    "Name.Function": "primary",
+    "Name.Class": "primary",
+    "Name.Tag": "primary",
+    "Name.Builtin": "secondary",
+    "Name.Variable": "secondary",
+    "Generic.Inserted": "success",
+    "Generic.Deleted": "error",
+}
+
+
+def rendered(text: str, first_line: int, terms: Sequence[str]) -> list[Section]:
+    definitions = "".join(_DEFINITION.findall(text)[:200]) if "]:" in text else ""
+
+    def draw(piece: Piece, width: int) -> list[Line]:
+        from markdown_it.tree import SyntaxTreeNode
+
+        references: dict[str, Any] = {}
+        _parser().parse(definitions, references)
+        source = piece.reopen + piece.text.replace("\r\n", "\n").replace("\r", "␍")
+        tree = SyntaxTreeNode(_parser().parse(source.replace("\0", "␀"), references))
+        line = first_line + piece.line - bool(piece.reopen)
+        gap = [Line(Text(), line)] if piece.line and not piece.continues else []
+        return gap + list(_Renderer(terms, line).blocks(tree, width))
+
+    return [_section(piece, first_line, terms, partial(draw, piece)) for piece in pieces(text)]
+
+
+def raw(text: str, first_line: int, terms: Sequence[str]) -> list[Section]:
+    gutter = len(str(first_line + text.count("\n")))
+
+    def draw(piece: Piece, width: int) -> list[Line]:
+        sources = piece.text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        return [
+            Line(line, number)
+            for number, source in enumerate(sources, first_line + piece.line)
+            for line in wrap(
+                highlighted(prose(source), terms), width, label(f"{number:>{gutter}} ", "faint")
+            )
+        ]
+
+    return [_section(piece, first_line, terms, partial(draw, piece)) for piece in pieces(text)]
+
+
+def _section(
+    piece: Piece, first_line: int, terms: Sequence[str], draw: Callable[[int], list[Line]]
+) -> Section:
+    def may_match() -> bool:
+        return bool(terms) and any(map(fold(piece.text).__contains__, terms))
+
+    return Section(draw, first_line + piece.line, may_match)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt  # Not needed for the first paint.
+
+    # HTML stays text: `<T>` and comments are part of what an agent reads.
+    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+class _Renderer:
+    def __init__(self, terms: Sequence[str], first_line: int) -> None:
+        self._terms = terms
+        self._first_line = first_line
+
+    def blocks(self, parent: Node, width: int, tight: bool = False) -> Iterator[Line]:
+        for number, node in enumerate(parent.children):
+            line = self._first_line + (node.map[0] if node.map else 0)
+            if number and not tight:
+                yield Line(Text(), line - 1)
+            yield from self._block(node, max(width, 4), line)
+
+    def _block(self, node: Node, width: int, line: int) -> Iterator[Line]:
+        if node.type in ("fence", "code_block"):
+            code = _coloured(node.content.removesuffix("\n"), node.info.partition(" ")[0])
+            rows = highlighted(code, self._terms).split(allow_blank=True)
+            for number, row in enumerate(rows, line + (node.type == "fence")):
+                for part in wrap(row, width - 1, " "):
+                    yield Line(washed(part, width, "code.block"), number)
+        elif node.type in ("bullet_list", "ordered_list"):
+            yield from self._list(node, width)
+        elif node.type == "blockquote":
+            for text, source in self.blocks(node, width - 2):
+                yield Line(Text.assemble(("│ ", "faint"), text), source)
+        elif node.type == "table":
+            yield from self._table(node, width, line)
+        elif node.type == "hr":
+            yield Line(rule("", width), line)
+        else:
+            text = self._text(node)
+            if node.type == "heading":
+                text.stylize_before({"h1": "heading", "h2": "subheading"}.get(node.tag, "bold"))
+            # Soft breaks are spread evenly over the wrapped lines: near enough to open an editor.
+            span = node.map[1] - node.map[0] if node.map else 1
+            parts = wrap(text, width)
+            yield from (Line(part, line + n * span // len(parts)) for n, part in enumerate(parts))
+
+    def _list(self, node: Node, width: int) -> Iterator[Line]:
+        start = int(node.attrs.get("start", 1))
+        digits = len(str(start + len(node.children) - 1))
+        for number, item in enumerate(node.children, start):
+            marker = "• " if node.type == "bullet_list" else f"{number:>{digits}}. "
+            lines = list(self.blocks(item, width - len(marker), tight=True)) or [Line(Text())]
+            for position, (text, source) in enumerate(lines):
+                lead = " " * len(marker) if position else marker
+                yield Line(Text.assemble((lead, "primary"), text), source)
+
+    def _table(self, node: Node, width: int, line: int) -> Iterator[Line]:
+        rows = [list(map(self._text, row.children)) for p in node.children for row in p.children]
+        widths = [
+            max(max(cell.cell_len for cell in column), 2) for column in zip(*rows, strict=False)
+        ]
+        room = width - 3 * (len(widths) - 1)
+        for cell in rows[0]:
+            cell.stylize_before("bold")
+        if sum(min(each, 10) for each in widths) > room and len(rows) > 1:
+            yield from _stacked(rows, width, line)
+            return
+        cap = max(
+            (c for c in range(2, width + 1) if sum(min(w, c) for w in widths) <= room), default=2
+        )
+        widths = [min(each, cap) for each in widths]
+        for number, row in enumerate(rows):
+            cells = [wrap(cell, each) for cell, each in zip(row, widths, strict=False)]
+            for y in range(max(map(len, cells))):
+                padded = (
+                    washed(cell[y] if y < len(cell) else Text(), each, "none")
+                    for cell, each in zip(cells, widths, strict=False)
+                )
+                yield Line(label(" │ ", "faint").join(padded), line + number + bool(number))
+            if not number:
+                yield Line(label("─┼─".join("─" * each for each in widths), "faint"), line + 1)
+
+    def _text(self, node: Node) -> Text:
+        return highlighted(_inline(node), self._terms)
+
+
+def _stacked(rows: list[list[Text]], width: int, line: int) -> Iterator[Line]:
+    """A table too wide for its pane, as one record after another."""
+    for number, row in enumerate(rows[1:], line + 2):
+        yield Line(rule("", width), number)
+        for name, cell in zip(rows[0], row, strict=False):
+            for part in wrap(Text.assemble(name, (": ", "muted"), cell), width):
+                yield Line(part, number)
+
+
+def _inline(node: Node) -> Text:
+    if node.type in ("softbreak", "hardbreak"):
+        return Text(" " if node.type == "softbreak" else "\n")
+    if node.type in ("text", "code_inline"):
+        return label(node.content, "code" if node.type == "code_inline" else "")
+    text = Text.assemble(*map(_inline, node.children))
+    if node.type == "image":
+        return Text.assemble(("[image: ", "muted"), text, ("]", "muted"))
+    if node.type in _INLINE_STYLES:
+        text.stylize_before(_INLINE_STYLES[node.type])
+    if node.type == "link" and text:
+        text.apply_meta({"target": str(node.attrs["href"])})
+    return text
+
+
+def _coloured(code: str, language: str) -> Text:
+    text = prose(code)
+    if lexer := language and _lexer(language.lower()):
+        for start, kind, value in lexer.get_tokens_unprocessed(text.plain + "\n"):
+            if style := _code_style(str(kind)):
+                text.stylize(style, start, start + len(value))
+    return text
+
+
+@lru_cache(64)
+def _lexer(language: str) -> Any:
+    from pygments.lexers import find_lexer_class, get_all_lexers
+
+    # Only Pygments' own lexers: looking for plug-ins is slow.
+    name = next((n for n, aliases, *_ in get_all_lexers(False) if language in aliases), None)
+    lexer = find_lexer_class(name) if name else None
+    return lexer() if lexer else None
+
+
+@cache
+def _code_style(kind: str) -> str:
+    return next((s for name, s in _CODE_STYLES.items() if kind.startswith(f"Token.{name}")), "")

@@ -1,0 +1,46 @@
+"""A page is a list of sections, each drawn only when it scrolls into view."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from rich.text import Text
+
+from spek_tui.tui.drawing import wrap
+
+
+class Line(NamedTuple):
+    text: Text
+    source: int = 0
+    """The line of the file that it shows."""
+
+
+class Section(NamedTuple):
+    draw: Callable[[int], list[Line]]
+    """Given a width."""
+    line: int = 0
+    may_match: Callable[[], bool] = bool
+
+
+Page: TypeAlias = Sequence[Section]
+
+
+def drawn(draw: Callable[[int], Iterable[Text]]) -> Section:
+    return Section(lambda width: [Line(text) for text in draw(width)])
+
+
+def paragraphs(*texts: Text | str) -> Section:
+    """Each wrapped to the width. A string is our own words; an empty one is a blank line."""
+    return drawn(lambda width: (line for t in texts for line in wrap(Text.assemble(t), width)))
+
+
+def table(rows: Sequence[tuple[Text, Text]]) -> Section:
+    """Names beside their wrapped values."""
+
+    def draw(width: int) -> Iterable[Text]:
+        column = min(max((name.cell_len for name, _ in rows), default=0), width // 2) + 2
+        for name, value in rows:
+            head = name.copy()
+            head.truncate(column - 2, overflow="ellipsis", pad=True)
+            yield from wrap(value, width, Text.assemble(head, "  "))
+
+    return drawn(draw)

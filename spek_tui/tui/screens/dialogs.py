@@ -1,0 +1,118 @@
+"""Boxes above the main screen: something to read, or something to choose from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input
+
+from spek_tui.markdown.text import fold
+from spek_tui.tui.drawing import fit, label, spread
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.pages.page import Page
+from spek_tui.tui.widgets.field import Field
+from spek_tui.tui.widgets.footer import Footer
+from spek_tui.tui.widgets.pager import Pager
+from spek_tui.tui.widgets.rows import Rows
+
+if TYPE_CHECKING:
+    from spek_tui.tui.app import SpekApp
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[None]):
+    BINDINGS = bindings("dialog")
+
+    @property
+    def spek(self) -> SpekApp:
+        return cast("SpekApp", self.app)
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(*self.contents(), classes="dialog")
+        yield Footer()
+
+    def contents(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_close()
+
+
+class Viewer(Dialog):
+    def __init__(self, title: str, page: Page) -> None:
+        super().__init__()
+        self.pager = Pager()
+        self.pager.entitle(title)
+        self.pager.show(page)
+
+    def contents(self) -> ComposeResult:
+        yield self.pager
+
+
+class Choice(NamedTuple, Generic[T]):
+    name: str
+    note: str
+    value: T
+
+
+class Picker(Dialog, Generic[T]):
+    """Typing narrows the choices."""
+
+    BINDINGS = bindings("picker")
+
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[Choice[T]],
+        chosen: Callable[[T], object],
+        cancelled: Callable[[], object] = bool,
+    ) -> None:
+        super().__init__()
+        self._choices, self._chosen, self._cancelled = choices, chosen, cancelled
+        self.box = Field(title, placeholder="Type to narrow")
+        self.rows: Rows[Choice[T]] = Rows(_draw_choice)
+        self.rows.can_focus, self.rows.always_lit = False, True
+        self.rows.empty = label("Nothing matches.", "muted")
+        self.rows.styles.height = min(len(choices), 14) + 2
+        self.rows.show(choices)
+
+    def contents(self) -> ComposeResult:
+        yield from (self.box, self.rows)
+
+    @on(Input.Changed)
+    def _narrow(self) -> None:
+        words = fold(self.box.value).split()
+        kept = [c for c in self._choices if all(w in fold(f"{c.name} {c.note}") for w in words)]
+        self.rows.show(kept, 0)
+
+    def action_step(self, by: int) -> None:
+        self.rows.action_move(by)
+
+    def action_close(self) -> None:
+        super().action_close()
+        self._cancelled()
+
+    @on(Input.Submitted)
+    @on(Rows.Chosen)
+    def action_submit(self) -> None:
+        if (choice := self.rows.current) and self.is_active:
+            self.dismiss()
+            self._chosen(choice.value)
+
+
+def _draw_choice(choice: Choice[T], width: int) -> list[Text]:
+    name = label(choice.name)
+    note = fit(label(choice.note, "muted"), max(width - name.cell_len - 2, width // 3))
+    return [spread(name, note, width)]

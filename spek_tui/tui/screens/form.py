@@ -1,0 +1,56 @@
+"""A few questions at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual import on
+from textual.app import ComposeResult
+from textual.widgets import Input
+
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Entry
+from spek_tui.curation.tagging import tag_completions
+from spek_tui.markdown.frontmatter import typed_tags
+from spek_tui.tui.screens.dialogs import Dialog
+from spek_tui.tui.widgets.field import Field
+
+if TYPE_CHECKING:
+    from spek_tui.tui.app import SpekApp
+
+
+class Form(Dialog):
+    """Enter moves to the next field, and from the last one submits. A refusal keeps it open."""
+
+    def __init__(self, fields: Sequence[Field], submit: Callable[..., object]) -> None:
+        super().__init__()
+        self._fields, self._submit = fields, submit
+
+    def contents(self) -> ComposeResult:
+        yield from self._fields
+
+    @on(Input.Submitted)
+    def _submitted(self) -> None:
+        if self.focused is not self._fields[-1]:
+            self.focus_next()
+            return
+        try:
+            self._submit(*(field.value for field in self._fields))
+        except SpekError as error:
+            self.notify(str(error), severity="error")
+        else:
+            self.action_close()
+
+
+def tags_field(app: SpekApp, title: str, tags: Sequence[str]) -> Field:
+    complete = partial(tag_completions, app.session.base.vocabulary)
+    return Field(title, "".join(f"{tag}, " for tag in tags), "Separate tags with commas", complete)
+
+
+def ask_tags(
+    app: SpekApp, entry: Entry, tags: Sequence[str], then: Callable[[tuple[str, ...]], object]
+) -> None:
+    field = tags_field(app, f"Tags of {entry.path}", tags)
+    app.push_screen(Form([field], lambda typed: then(typed_tags(typed, keep=tags))))

@@ -1,0 +1,112 @@
+"""The one screen through which the app writes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+
+from spek_tui.core.change import Change
+from spek_tui.core.errors import ConflictError, SpekError
+from spek_tui.markdown.text import plural
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.pages.diff import diff_page
+from spek_tui.tui.pages.page import Page
+from spek_tui.tui.screens.dialogs import Dialog
+from spek_tui.tui.widgets.pager import Pager
+from spek_tui.tui.work import background
+
+if TYPE_CHECKING:
+    from spek_tui.tui.app import SpekApp
+
+
+def propose(
+    app: SpekApp,
+    planner: Callable[[], Change],
+    written: Callable[[], object] = bool,
+    not_written: Callable[[], object] = bool,
+) -> None:
+    """Plan a change and show it. If its files move on meanwhile, it is planned again."""
+    Preview(planner, written, not_written).plan(app)
+
+
+class Preview(Dialog):
+    BINDINGS = bindings("preview")
+
+    def __init__(
+        self,
+        planner: Callable[[], Change],
+        written: Callable[[], object],
+        not_written: Callable[[], object],
+    ) -> None:
+        super().__init__()
+        self._planner, self._written, self._not_written = planner, written, not_written
+        self._change = Change("", ())
+        self._shown_at: float | None = None
+        self.pager = Pager()
+
+    def contents(self) -> ComposeResult:
+        yield self.pager
+
+    def plan(self, app: SpekApp) -> None:
+        session = app.session
+
+        def job(_: object) -> tuple[Change, Page]:
+            change = self._planner()
+            return change, diff_page(change.files, session.project.label)
+
+        def show(planned: tuple[Change, Page]) -> None:
+            self._change, page = planned
+            if not self._change:
+                app.notify("Nothing to write: the files are like that already.")
+                self._leave(self._written)
+                return
+            self.pager.entitle(self._change.title, plural(len(self._change.files), "file"))
+            self.pager.show(page)
+            if self.is_attached:
+                self.on_mount()
+            else:
+                app.push_screen(self)
+
+        def refused(error: SpekError) -> None:
+            app.notify(str(error), severity="error")
+            self._leave(self._not_written)
+
+        background(app, "plan", job, show, failed=refused, keys_wait=True)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(lambda: setattr(self, "_shown_at", time.monotonic()))
+
+    def action_accept(self) -> None:
+        self.spek.keyboard.if_deliberate(self._shown_at, self._write)
+
+    def action_close(self) -> None:
+        self._leave(self._not_written)
+
+    def _leave(self, then: Callable[[], object]) -> None:
+        if self.is_attached:
+            super().action_close()
+        then()
+
+    def _write(self) -> None:
+        app, change, writer = self.spek, self._change, self.spek.session.project.writer
+        self._shown_at = None
+
+        def done(_: object) -> None:
+            undo = "" if change.undoes else " Press u to undo."
+            app.notify(" ".join([*writer.take_notices(), f"Done. {change.title}.{undo}"]))
+            self._leave(lambda: app.session.rescan(then=self._written))
+
+        def failed(error: SpekError) -> None:
+            if isinstance(error, ConflictError):
+                app.notify(f"{error.message} This is the diff now.", severity="warning")
+                self.plan(app)
+            else:
+                app.notify(f"{error} Nothing was written.", severity="error")
+                self.on_mount()
+
+        background(
+            app, "write", lambda _: writer.apply(change), done, failed=failed, keys_wait=True
+        )

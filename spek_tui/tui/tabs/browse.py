@@ -1,0 +1,311 @@
+"""The tree, the search and the reader."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Input
+
+from spek_tui.core.errors import SpekError
+from spek_tui.core.links import linked_entry
+from spek_tui.core.model import Entry
+from spek_tui.core.query import Found, completions, find
+from spek_tui.core.scope import EVERYTHING
+from spek_tui.markdown.links import is_relative, links
+from spek_tui.markdown.text import one_line, plural
+from spek_tui.tui.drawing import label
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.outline import Folder, entry_scope
+from spek_tui.tui.pages.entry import linked_address
+from spek_tui.tui.pages.explanation import explanation_page
+from spek_tui.tui.pages.folder import folder_page
+from spek_tui.tui.screens.dialogs import Choice, Picker, Viewer
+from spek_tui.tui.tabs.tab import Tab
+from spek_tui.tui.widgets.field import Field
+from spek_tui.tui.widgets.pager import Pager
+from spek_tui.tui.widgets.reader import Reader
+from spek_tui.tui.widgets.results import ResultList
+from spek_tui.tui.widgets.rows import Rows
+from spek_tui.tui.widgets.tree import Tree
+from spek_tui.tui.work import background
+
+_PLACEHOLDER = "Press / and type. tag: tier: store: category: narrow it"
+
+
+class SearchBox(Field):
+    BINDINGS = bindings("search")
+
+    class Stepped(Message):
+        def __init__(self, by: int) -> None:
+            super().__init__()
+            self.by = by
+
+    def action_step(self, by: int) -> None:
+        self.post_message(self.Stepped(by))
+
+
+class Browse(Tab):
+    TITLE = "Browse"
+    BINDINGS = bindings("browse")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.box = SearchBox("Search", "", _PLACEHOLDER, self._completions, id="search")
+        self.folders = Tree()
+        self.results = ResultList()
+        self.reader = Reader()
+        self._from_results = False
+        self._way_back: list[tuple[Entry, int]] = []
+
+    def compose(self) -> ComposeResult:
+        yield self.box
+        yield Horizontal(self.folders, self.results, self.reader)
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.reader.entry
+
+    @property
+    def searching(self) -> bool:
+        return bool(self.box.value.strip())
+
+    def panes(self) -> list[Widget]:
+        if not self.searching:
+            return [self.folders, self.reader]
+        tree = [self.folders] if self.screen.has_class("-wide") else []
+        return [self.results, self.reader, *tree]
+
+    def update(self) -> None:
+        if not self.is_mounted:
+            return
+        session, scope = self.spek.session, self.spek.scope
+        self.box.border_title = Content(one_line(f"Search in {scope}" if str(scope) else "Search"))
+        self.folders.grow(session.outline, session.loaded.is_set())
+        self.folders.entitle("Knowledge")
+        if self.searching:
+            self._search(keep_place=True)
+        if self._way_back and self.entry and (now := session.base.entry(self.entry.address)):
+            self.reader.read(now)
+        elif not self._from_results:
+            self._follow()
+
+    def start_search(self) -> None:
+        self.focus_pane(self.box)
+        self.box.select_all()
+
+    def open(self, entry: Entry, line: int = 0) -> None:
+        """Leave any search, and read an entry."""
+        with self.box.prevent(Input.Changed):
+            self.box.value = ""
+        self.remove_class("searching")
+        self._from_results = False
+        self._way_back.clear()
+        self.folders.reveal(entry)
+        self.reader.read(entry, line=line, mark=bool(line))
+        self.focus_pane(self.reader if line else self.folders)
+
+    def back(self) -> bool:
+        if self._way_back:
+            self.action_return()
+        elif self.screen.focused is self.reader:
+            self.focus_pane(self.results if self._from_results else self.folders)
+        elif self.box.value or self.screen.focused is self.box:
+            if self._from_results and self.entry and self.screen.focused is not self.box:
+                self.folders.reveal(self.entry)
+            self.box.value = ""
+            self.focus_pane(self.folders)
+        elif self.spek.scope != EVERYTHING:
+            self.spek.narrow(EVERYTHING)
+        else:
+            return False
+        return True
+
+    def focus_pane(self, pane: Widget) -> None:
+        super().focus_pane(pane)
+        self.results.always_lit = pane is self.box
+        self.results.redraw()
+        if self.searching and pane is not self.reader:
+            self._take_from(results=pane is not self.folders)
+
+    # Searching
+
+    def _completions(self, typed: str) -> Sequence[tuple[str, str]]:
+        return completions(self.spek.session.base, typed)
+
+    @on(Input.Changed)
+    def _query_changed(self) -> None:
+        self.set_class(self.searching, "searching")
+        if self.searching:
+            self._from_results = True
+            self._search(keep_place=False)
+        else:
+            self.workers.cancel_group(self, "search")
+            self.results.present(None)
+            self._take_from(results=False)
+
+    def _search(self, keep_place: bool) -> None:
+        session, typed, scope = self.spek.session, self.box.value, self.spek.scope
+        row = self.results.current if keep_place else None
+        if not session.loaded.is_set():
+            self.results.empty = label("Still reading the entries…", "muted")
+
+        def search(_: object) -> tuple[Found, int]:
+            found = find(session.base, typed, scope)
+            return found, (row and found.position(row.hit.entry)) or 0
+
+        def show(found: Found | None, cursor: int, empty: Text) -> None:
+            self.results.empty = empty
+            self.results.present(found, cursor)
+            self._count()
+            if self._from_results and not (keep_place and self._way_back):
+                self._follow()
+
+        nothing = f"Nothing matches{f' in {scope}' if str(scope) else ''}. "
+        nothing += "Try fewer or shorter words; part of a word is enough."
+        background(
+            self,
+            "search",
+            search,
+            lambda result: show(*result, label(nothing, "muted")),
+            failed=lambda error: show(None, 0, label(str(error), "warning")),
+            keys_wait=not keep_place or row is None,
+            after=session.loaded,
+        )
+
+    def _count(self) -> None:
+        self.results.entitle(self.results.count or "No results")
+
+    @on(SearchBox.Stepped)
+    def _step(self, event: SearchBox.Stepped) -> None:
+        (self.results if self.searching else self.folders).action_move(event.by)
+
+    @on(Input.Submitted)
+    @on(Rows.Chosen)
+    def _read(self, event: Message) -> None:
+        if isinstance(event, Input.Submitted) and not self.searching:
+            self.focus_pane(self.folders)
+        elif not self._from_results or self.results.current:
+            self.focus_pane(self.reader)
+
+    # Reading
+
+    @on(Rows.Moved)
+    def _moved(self, event: Rows.Moved) -> None:
+        self._from_results = event.rows is self.results
+        self._count()
+        self._follow()
+
+    def _take_from(self, results: bool) -> None:
+        if results != self._from_results:
+            self._from_results = results
+            self._follow()
+
+    def _follow(self) -> None:
+        self._way_back.clear()
+        if self._from_results and (row := self.results.current):
+            self.reader.read(row.hit.entry, row.hit.terms)
+        elif self._from_results or (node := self.folders.current) is None:
+            self.reader.present("", ())
+        elif isinstance(node, Folder):
+            page = folder_page(node, self.spek.session.loaded.is_set())
+            self.reader.present("/".join(node.key), page)
+        else:
+            self.reader.read(node)
+        self._offer_keys()
+
+    def _offer_keys(self) -> None:
+        self.spek.main.footer.redraw()
+
+    def why_not(self, action: str) -> str:
+        row = self.results.current if self._from_results else None
+        if action in ("why", "match") and not (row and row.hit.terms):
+            return "Search for some words first: press /."
+        if action in ("links", "raw") and not self.entry:
+            return "Move to an entry first."
+        if action == "return" and not self._way_back:
+            return "You have not followed a link."
+        return ""
+
+    def action_match(self, direction: int) -> None:
+        if self.screen.has_class("-narrow"):
+            self.focus_pane(self.reader)
+        if not self.reader.next_match(direction):
+            self.notify("No match shows here. It is in a tag or a link's address; r shows those.")
+
+    def action_raw(self) -> None:
+        self.reader.toggle_raw()
+
+    def action_why(self) -> None:
+        found, row = self.results.found, self.results.current
+        if found and row:
+            title = f"Why this is {self.results.count}"
+            background(
+                self,
+                "why",
+                lambda _: explanation_page(found, row.hit),
+                lambda page: self.app.push_screen(Viewer(title, page)),
+                keys_wait=True,
+            )
+
+    def action_audit(self) -> None:
+        node = self.entry or self.folders.current
+        if node:
+            self.spek.main.audit(node.scope if isinstance(node, Folder) else entry_scope(node))
+
+    # Links
+
+    def action_links(self) -> None:
+        entry, base = self.entry, self.spek.session.base
+        if not entry:
+            return
+        try:
+            targets = dict.fromkeys(link.target for link in links(entry.read().body))
+        except SpekError as error:
+            self.notify(str(error), severity="error")
+            return
+        choices = [
+            Choice(
+                linked.title if linked else target, str(linked.address) if linked else "", target
+            )
+            for target in targets
+            if (linked := linked_entry(base, entry, target)) is not entry
+        ]
+        if len(choices) == 1:
+            self._open_link(choices[0].value)
+        elif choices:
+            self.app.push_screen(Picker(plural(len(choices), "link"), choices, self._open_link))
+        else:
+            self.notify("This entry has no links.")
+
+    @on(Pager.LinkClicked)
+    def _link_clicked(self, event: Pager.LinkClicked) -> None:
+        self._open_link(event.target)
+
+    def _open_link(self, target: str) -> None:
+        base, here, address = self.spek.session.base, self.entry, linked_address(target)
+        linked = base.entry(address) if address else here and linked_entry(base, here, target)
+        if linked and here:
+            self._way_back.append((here, self.reader.top_line))
+            self.reader.read(linked)
+            self.focus_pane(self.reader)
+            self._offer_keys()
+        elif linked:
+            self.open(linked)
+        elif address or is_relative(target):
+            self.notify(f"{address or target} is not an entry of this base.", severity="warning")
+        else:
+            self.app.copy_to_clipboard(target)
+            self.notify(f"Copied {target}")
+
+    def action_return(self) -> None:
+        entry, line = self._way_back.pop()
+        row = self.results.current if self._from_results and not self._way_back else None
+        self.reader.read(entry, row.hit.terms if row else (), line or 1)
+        self._offer_keys()

@@ -1,0 +1,74 @@
+"""What every tab has in common."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual.widget import Widget
+
+from spek_tui.core.model import Entry
+from spek_tui.tui.widgets.lines import Part
+
+SURVEY_UNASKED = 2000
+"""Up to this many entries, a tab works out its badge before anyone opens it."""
+
+
+class Tab(Part):
+    """Built at start-up but mounted only when first opened."""
+
+    TITLE: ClassVar[str]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.badge = ""
+        self.is_current = False
+        self._last_pane: Widget | None = None
+
+    @property
+    def entry(self) -> Entry | None:
+        """The entry that keys such as `e` and `t` act on."""
+        return None
+
+    def panes(self) -> list[Widget]:
+        """In the order that Tab goes through them."""
+        raise NotImplementedError
+
+    def update(self) -> None:
+        """The base or the scope changed, or the tab came into view. It may not be mounted."""
+
+    def why_not(self, action: str) -> str:
+        """Why one of this tab's actions does not apply just now; nothing if it does."""
+        return ""
+
+    def back(self) -> bool:
+        """Back out one level; False if there is none."""
+        first = self.panes()[0]
+        inside = self.screen.focused is not first
+        self.focus_pane(first)
+        return inside
+
+    def enter(self) -> None:
+        panes = self.panes()
+        self.focus_pane(self._last_pane if self._last_pane in panes else panes[0])
+
+    def focus_pane(self, pane: Widget) -> None:
+        # Where only one pane fits, the style sheet goes by this class.
+        self.set_class(pane.has_class("detail"), "in-detail")
+        self._last_pane = pane
+        if self.is_current:
+            self.screen.set_focus(pane)
+
+    def on_descendant_focus(self) -> None:
+        focused = self.screen.focused
+        if focused and focused is not self._last_pane and self in focused.ancestors:
+            self.focus_pane(focused)
+
+    def set_badge(self, badge: object) -> None:
+        self.badge = f"{badge:,}" if isinstance(badge, int) and badge else str(badge or "")
+        self.spek.main.tab_bar.redraw()
+
+    @property
+    def should_survey(self) -> bool:
+        session = self.spek.session
+        small = len(session.base.entries) <= SURVEY_UNASKED
+        return session.loaded.is_set() and (self.is_current or small)

@@ -1,0 +1,77 @@
+"""Our two themes, and the named styles that every page draws with."""
+
+from rich.style import Style
+from rich.theme import Theme as RichTheme
+from textual.color import Color
+from textual.theme import Theme
+
+DARK = Theme(
+    name="spek-dark",
+    primary="#7aa2f7",
+    secondary="#7dcfd8",
+    accent="#c39bf5",
+    warning="#e6b566",
+    error="#f47c8c",
+    success="#98cf7a",
+    foreground="#d3d8e8",
+    background="#161821",
+    surface="#161821",
+    panel="#232736",
+)
+LIGHT = Theme(
+    name="spek-light",
+    primary="#2456c4",
+    secondary="#0b6e7d",
+    accent="#7a3fc0",
+    warning="#8f5a00",
+    error="#bf2640",
+    success="#26732b",
+    foreground="#242936",
+    background="#fbfaf7",
+    surface="#fbfaf7",
+    panel="#eceae4",
+    dark=False,
+)
+
+MATCH = "match"
+
+
+def named_styles(theme: Theme) -> RichTheme:
+    """Whatever carries meaning is also bold, underlined or worded, for NO_COLOR's sake."""
+    colors = theme.to_color_system().generate()
+    paper, ink = Color.parse(colors["background"]), Color.parse(colors["foreground"])
+    hues = {
+        name: Color.parse(colors[name])
+        for name in ("primary", "secondary", "accent", "warning", "error", "success")
+    }
+
+    def text(color: Color) -> Style:
+        return Style(color=color.rich_color)
+
+    def wash(color: Color, strength: float) -> Style:
+        return Style(bgcolor=paper.blend(color, strength).rich_color)
+
+    bold, underline = Style(bold=True), Style(underline=True)
+    styles = {name: text(color) for name, color in hues.items()}
+    return RichTheme(
+        styles
+        | {
+            "muted": text(paper.blend(ink, 0.62 if theme.dark else 0.7)),
+            "faint": text(paper.blend(ink, 0.3)),
+            "key": styles["primary"] + bold,
+            "heading": styles["primary"] + bold,
+            "subheading": styles["accent"] + bold,
+            "hyperlink": styles["primary"] + underline,
+            "code": styles["secondary"],
+            "code.block": wash(ink, 0.05),
+            "chip": styles["accent"] + wash(hues["accent"], 0.16),
+            "cursor": wash(hues["primary"], 0.18),
+            "cursor.idle": wash(ink, 0.07),
+            "tab": text(paper) + Style(bgcolor=hues["primary"].rich_color) + bold,
+            MATCH: styles["warning"] + wash(hues["warning"], 0.18) + bold + underline,
+            "added": wash(hues["success"], 0.13),
+            "added.word": wash(hues["success"], 0.34) + bold,
+            "removed": wash(hues["error"], 0.13),
+            "removed.word": wash(hues["error"], 0.34) + bold,
+        }
+    )

@@ -1,0 +1,62 @@
+"""A one-line text field that can complete its last word."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from textual.content import Content
+from textual.widgets import Input
+
+from spek_tui.markdown.text import one_line
+from spek_tui.tui.keys import bindings
+
+Completer = Callable[[str], Sequence[tuple[str, str]]]
+"""From the text so far to (label, completed text) pairs."""
+
+
+class Field(Input):
+    BINDINGS = bindings("field")
+
+    def __init__(
+        self,
+        title: str,
+        value: str = "",
+        placeholder: str = "",
+        complete: Completer = lambda text: (),
+        *,
+        id: str | None = None,
+    ) -> None:
+        super().__init__(one_line(value), placeholder, select_on_focus=False, id=id)
+        self.cursor_blink = False  # A blinking cursor would keep an idle app busy.
+        self.border_title = Content(one_line(title))
+        self._complete = complete
+        self._completions: Sequence[tuple[str, str]] = ()
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        super().replace(one_line(text), start, end)
+
+    def offer_completions(self) -> None:
+        offered = self._complete(self.value) if self.has_focus else ()
+        offered = [pair for pair in offered if pair[1] != self.value]
+        if offered != self._completions:
+            self._completions = offered
+            first, *others = [one_line(name) for name, _ in offered] or [""]
+            hint = Content.assemble((first, "bold $primary"), *(f" · {name}" for name in others))
+            self.border_subtitle = Content.assemble("tab ", hint) if offered else None
+            self.refresh_bindings()
+
+    def on_input_changed(self) -> None:
+        self.offer_completions()
+
+    def on_focus(self) -> None:
+        self.call_later(self.offer_completions)
+
+    def on_blur(self) -> None:
+        self.call_later(self.offer_completions)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "complete" or bool(self._completions)
+
+    def action_complete(self) -> None:
+        self.value = one_line(self._completions[0][1])
+        self.cursor_position = len(self.value)

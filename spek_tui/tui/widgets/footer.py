@@ -1,0 +1,59 @@
+"""The last thing that happened, above the keys that apply now."""
+
+from __future__ import annotations
+
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+
+from spek_tui.tui.drawing import fit, label, spread, wrap
+from spek_tui.tui.keys import key_name, why_not
+from spek_tui.tui.widgets.lines import Lines
+
+_PINNED = ("main.help", "main.quit")
+_LOOKS = {"information": ("", "success"), "warning": ("! ", "warning"), "error": ("! ", "error")}
+
+
+class Footer(Lines):
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
+
+    def show_notice(self) -> None:
+        self.redraw()
+        self.refresh(layout=True)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return min(len(self._notice(width)), viewport.height // 3) + 1
+
+    def on_click(self, event: events.Click) -> None:
+        if key := event.style.meta.get("key"):
+            self.app.simulate_key(key)
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        hints: dict[str, Text] = {}
+        for key, active in self.screen.active_bindings.items():
+            binding = active.binding
+            if binding.show and binding.id and binding.id not in hints and not why_not(active):
+                hint = Text.assemble(" ", (key_name(key), "key"), f" {binding.description} ")
+                hint.apply_meta({"key": key})
+                hints[binding.id] = hint
+        # Search leads wherever it applies, and help is never squeezed out.
+        order = sorted(
+            hints, key=lambda name: not (name == "main.search" and self.spek.is_browsing)
+        )
+        right = Text.assemble(
+            *(hints[name] for name in _PINNED[: 1 + (width > 90)] if name in hints)
+        )
+        left = Text()
+        for name in order:
+            if (
+                name not in _PINNED
+                and left.cell_len + hints[name].cell_len < width - right.cell_len
+            ):
+                left += hints[name]
+        return [*self._notice(width)[: height - 1], fit(spread(left, right, width), width)]
+
+    def _notice(self, width: int) -> list[Text]:
+        message, severity = self.spek.notice
+        mark, style = _LOOKS[severity]
+        return wrap(label(mark + message, style), width - 1, " ") if message else []

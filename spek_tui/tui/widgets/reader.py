@@ -1,0 +1,50 @@
+"""The pane that shows whatever the cursor is on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from spek_tui.core.model import Entry
+from spek_tui.tui.pages.entry import entry_page
+from spek_tui.tui.pages.page import Page
+from spek_tui.tui.widgets.pager import Pager
+from spek_tui.tui.work import background
+
+
+class Reader(Pager):
+    def __init__(self, id: str = "reader") -> None:
+        super().__init__(id=id, classes="pane detail")
+        self.entry: Entry | None = None
+        self.raw = False
+        self._terms: Sequence[str] = ()
+        self._shown: object = None
+
+    def read(
+        self, entry: Entry, terms: Sequence[str] = (), line: int = 0, mark: bool = False
+    ) -> None:
+        """Open at `line`, else at the first match. An entry already open keeps its scroll."""
+        self.entry, self._terms = entry, terms
+        base, raw = self.spek.session.base, self.raw
+        view = (entry.address, tuple(terms), raw, line)
+
+        def show(page: Page) -> None:
+            if view == self._shown:
+                self.replace(page)
+            else:
+                self.show(page, line=line, match=mark or (bool(terms) and not line))
+            self._shown = view
+            self.entitle(entry.path, f"{entry.source.address}{' · raw' * raw}")
+
+        background(self, "read", lambda _: entry_page(base, entry, terms, raw), show)
+
+    def present(self, title: str, page: Page, subtitle: str = "") -> None:
+        """Show something that is not an entry."""
+        self.workers.cancel_group(self, "read")
+        (self.replace if self._shown == title else self.show)(page)
+        self.entry, self._shown = None, title
+        self.entitle(title, subtitle)
+
+    def toggle_raw(self) -> None:
+        self.raw = not self.raw
+        if self.entry:
+            self.read(self.entry, self._terms, self.top_line)

@@ -1,0 +1,46 @@
+"""Ranked search results."""
+
+from __future__ import annotations
+
+from rich.text import Text
+
+from spek_tui.core.query import Found, Row
+from spek_tui.tui.drawing import bar, excerpt, fit, highlighted, label, rule, shortened, spread
+from spek_tui.tui.widgets.rows import Rows
+
+_MOST_COPIES = 4
+
+
+class ResultList(Rows[Row]):
+    def __init__(self) -> None:
+        super().__init__(self._draw_hit, self._draw_gap, id="results")
+        self.found: Found | None = None
+
+    def present(self, found: Found | None, cursor: int = 0) -> None:
+        self.found = found
+        self.show(found or (), cursor)
+
+    def _draw_gap(self, index: int, width: int) -> list[Text]:
+        gap = [Text()] if index else []
+        if self.found and index == len(self.found.ranked):
+            return [*gap, rule(f"always applied: {len(self.found.always_applied):,}", width)]
+        return gap
+
+    def _draw_hit(self, row: Row, width: int) -> list[Text]:
+        entry, score, terms = row.hit
+        figure = Text()
+        if self.found and terms and not entry.always_applied:
+            share = score / self.found.ranked[0].score
+            figure = Text.assemble(
+                bar(share, 6 if width > 40 else 3), (f" {score:4.1f}", "primary")
+            )
+        lines = [spread(highlighted(label(entry.title, "bold"), terms), figure, width)]
+        lines.append(label(shortened(str(entry.address), width), "muted"))
+        for copy in row.copies[:_MOST_COPIES]:
+            lines.append(label(f"= {shortened(str(copy.address), width - 2)}", "muted"))
+        if len(row.copies) > _MOST_COPIES:
+            lines.append(label(f"= and {len(row.copies) - _MOST_COPIES:,} more copies", "muted"))
+        if entry.tags:
+            lines.append(fit(label(" ".join(f"#{tag}" for tag in entry.tags), "accent"), width))
+        lines += [Text.assemble("  ", excerpt(x, terms, width - 2)) for x in row.hit.excerpts()]
+        return lines

@@ -1,0 +1,180 @@
+"""A list with a cursor, whose cost follows the screen and not its length."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Generic, Protocol, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.message import Message
+
+from spek_tui.tui.drawing import washed, wrap
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.widgets.lines import Lines, with_scrollbar
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+_WHEEL_ROWS = 2
+
+
+class Indexable(Protocol[T_co]):
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> T_co: ...
+
+
+class Rows(Lines, Generic[T], can_focus=True):
+    """`draw_row(item, width)` gives an item's lines; `draw_above(index, width)` any heading."""
+
+    BINDINGS = bindings("move", "list")
+
+    class _Event(Message):
+        def __init__(self, rows: Rows[Any]) -> None:
+            super().__init__()
+            self.rows = rows
+
+        @property
+        def control(self) -> Rows[Any]:
+            return self.rows
+
+    class Moved(_Event):
+        """The person moved the cursor."""
+
+    class Chosen(_Event):
+        """Enter, or a click on the row under the cursor."""
+
+    def __init__(
+        self,
+        draw_row: Callable[[T, int], list[Text]],
+        draw_above: Callable[[int, int], list[Text]] = lambda index, width: [],
+        *,
+        id: str | None = None,
+        classes: str | None = "pane",
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self.items: Indexable[T] = ()
+        self.cursor = 0
+        self.empty = Text()
+        self.always_lit = False
+        """Whether the cursor looks active without focus, as when a text field steers it."""
+        self._draw_row, self._draw_above = draw_row, draw_above
+        self._top = 0
+        self._follow_cursor = True
+        self._row_at_y: list[int | None] = []
+        self._cache: dict[tuple[int, int], tuple[list[Text], list[Text]]] = {}
+
+    @property
+    def current(self) -> T | None:
+        return self.items[self.cursor] if len(self.items) else None
+
+    @property
+    def count(self) -> str:
+        return f"{self.cursor + 1:,} of {len(self.items):,}" if len(self.items) else ""
+
+    def show(self, items: Indexable[T], cursor: int | None = None) -> None:
+        """Without `cursor`, it stays where it is. Its row keeps its place on screen."""
+        moved = max(min(self.cursor if cursor is None else cursor, len(items) - 1), 0)
+        self._top = max(self._top + moved - self.cursor, 0) if self._top else 0
+        self.items, self.cursor = items, moved
+        self._cache.clear()
+        self.redraw()
+
+    def go_to(self, index: int) -> None:
+        index = max(min(index, len(self.items) - 1), 0)
+        self._follow_cursor = True
+        if index != self.cursor:
+            self.cursor = index
+            self.post_message(self.Moved(self))
+        self.redraw()
+
+    def action_move(self, by: int) -> None:
+        self.go_to(self.cursor + by)
+
+    def action_page(self, direction: int) -> None:
+        self.action_move(direction * max(len(set(self._row_at_y) - {None}) - 1, 1))
+
+    def action_edge(self, direction: int) -> None:
+        self.action_move(direction * len(self.items))
+
+    def action_choose(self) -> None:
+        if len(self.items):
+            self.post_message(self.Chosen(self))
+
+    def on_click(self, event: events.Click) -> None:
+        at = event.get_content_offset(self)
+        index = self._row_at_y[at.y] if at and at.y < len(self._row_at_y) else None
+        if index is not None:
+            self.clicked(index)
+
+    def clicked(self, index: int) -> None:
+        if index == self.cursor:
+            self.action_choose()
+        else:
+            self.go_to(index)
+
+    def on_mouse_scroll_down(self) -> None:
+        self._wheel(_WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._wheel(-_WHEEL_ROWS)
+
+    def _wheel(self, rows: int) -> None:
+        self._top, self._follow_cursor = max(self._top + rows, 0), False
+        self.redraw()
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        self._row_at_y = []
+        if not len(self.items):
+            return [Text(), *wrap(self.empty, width - 1, " ")]
+        room = width - 2
+        self._place_top(room, height)
+        lit = self.has_focus or self.always_lit
+        lines: list[Text] = []
+        index = self._top
+        while len(lines) < height and index < len(self.items):
+            above, own = self._lines(index, room)
+            if index == self._top:
+                above = [line for line in above if line][: max(height - len(own), 0)]
+            lines += [Text.assemble(" ", line) for line in above]
+            if index == self.cursor:
+                edge, style = (
+                    (("▌", "primary"), "cursor") if lit else (("▏", "muted"), "cursor.idle")
+                )
+                lines += [washed(Text.assemble(edge, line), width, style) for line in own]
+            else:
+                lines += [Text.assemble(" ", line) for line in own]
+            self._row_at_y += [None] * len(above) + [index] * len(own)
+            index += 1
+        end = (index - (len(lines) > height)) / len(self.items)
+        return with_scrollbar(lines[:height], width, height, self._top / len(self.items), end)
+
+    def _place_top(self, width: int, height: int) -> None:
+        """Keep the cursor in view, and leave no blank lines below the last row."""
+        last = len(self.items) - 1
+        self._top = min(self._top, last)
+        if self._follow_cursor:
+            self._top = min(
+                max(self._top, self._top_above(self.cursor, width, height)), self.cursor
+            )
+        if self._top and last - self._top < height:
+            self._top = min(self._top, self._top_above(last, width, height))
+
+    def _top_above(self, index: int, width: int, height: int) -> int:
+        """The first row to draw so that `index` is the last one whole on screen."""
+        used = sum(map(len, self._lines(index, width)))
+        while index > 0 and (used := used + sum(map(len, self._lines(index - 1, width)))) <= height:
+            index -= 1
+        return index
+
+    def _lines(self, index: int, width: int) -> tuple[list[Text], list[Text]]:
+        if (index, width) not in self._cache:
+            if len(self._cache) > 500:
+                self._cache.clear()
+            own = self._draw_row(self.items[index], width)
+            self._cache[index, width] = (self._draw_above(index, width), own)
+        return self._cache[index, width]

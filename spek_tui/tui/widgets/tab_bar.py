@@ -1,0 +1,63 @@
+"""The project's name, the tabs with their badges, and any work in progress."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import events
+
+from spek_tui.tui.drawing import bar, fit, label, spread
+from spek_tui.tui.widgets.lines import Lines
+
+if TYPE_CHECKING:
+    from spek_tui.tui.tabs.tab import Tab
+
+
+class TabBar(Lines):
+    def __init__(self, tabs: Sequence[Tab]) -> None:
+        super().__init__()
+        self.tabs = tabs
+        self._work: dict[str, float] = {}
+
+    def report(self, work: str, share: float | None) -> None:
+        """Show how far some work has come; None when it is over."""
+        if share is None:
+            self._work.pop(work, None)
+        else:
+            self._work[work] = share
+        self.redraw()
+
+    async def on_click(self, event: events.Click) -> None:
+        if number := event.style.meta.get("tab"):
+            await self.screen.run_action(f"tab({number})")
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        status = Text()
+        for work, share in list(self._work.items())[:1]:
+            status = Text.assemble((f"{work} " * (width > 70), "muted"), bar(share, 10), " ")
+        name = Text.assemble(" ", fit(label(self.spek.title, "subheading"), 20), " ")
+        # Each form gives up something more, until one fits.
+        forms = (
+            Text.assemble(name, " ", self._tabs(" ", badges=True)),
+            Text.assemble(name, self._tabs("", badges=True)),
+            self._tabs("", badges=True),
+            self._tabs("", badges=False),
+            self._tabs("", badges=True, names=False),
+        )
+        fitting = (form for form in forms if form.cell_len + status.cell_len <= width)
+        return [spread(next(fitting, forms[-1]), status, width)]
+
+    def _tabs(self, gap: str, badges: bool, names: bool = True) -> Text:
+        texts = []
+        for number, tab in enumerate(self.tabs, 1):
+            name = f" {tab.TITLE}" if names or tab.is_current else ""
+            badge = f" {tab.badge}" if tab.badge and badges and name else ""
+            if tab.is_current:
+                text = label(f" {number}{name}{badge} ", "tab")
+            else:
+                text = Text.assemble((f" {number}", "key"), name, (badge, "warning"), " " * badges)
+            text.apply_meta({"tab": number})
+            texts.append(text)
+        return Text(gap).join(texts)

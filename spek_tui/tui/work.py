@@ -1,0 +1,79 @@
+"""Running slow things off the event loop, where only the latest of a kind counts."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from textual.dom import DOMNode
+
+from spek_tui.core.errors import CancelledError, SpekError
+from spek_tui.core.model import Progress
+
+T = TypeVar("T")
+
+KEYS_WAIT = "keys wait"
+"""Names a worker whose result later key presses depend on."""
+
+_PROGRESS_SECONDS = 0.1
+_turns: WeakKeyDictionary[DOMNode, dict[str, threading.Lock]] = WeakKeyDictionary()
+
+
+def background(
+    node: DOMNode,
+    group: str,
+    job: Callable[[Progress], T],
+    done: Callable[[T], object],
+    *,
+    failed: Callable[[SpekError], object] | None = None,
+    watch: Progress | None = None,
+    keys_wait: bool = False,
+    after: asyncio.Event | None = None,
+) -> None:
+    """Run `job` in a thread and hand its result to `done` on the event loop.
+
+    A newer job of the same group cancels this one, which stops at its next progress report.
+    """
+    turn = _turns.setdefault(node, {}).setdefault(group, threading.Lock())
+    cancelled = threading.Event()
+    loop = asyncio.get_running_loop()
+    reported = time.monotonic()
+
+    def report(count: int, total: int) -> None:
+        if watch and not cancelled.is_set():
+            watch(count, total)
+
+    def progress(count: int, total: int) -> None:
+        nonlocal reported
+        if cancelled.is_set():
+            raise CancelledError
+        if watch and time.monotonic() - reported > _PROGRESS_SECONDS:
+            reported = time.monotonic()
+            loop.call_soon_threadsafe(report, count, total)
+
+    def in_turn() -> T:
+        with turn:
+            if cancelled.is_set():
+                raise CancelledError
+            return job(progress)
+
+    async def run() -> None:
+        try:
+            if after:
+                await after.wait()
+            result = await asyncio.to_thread(in_turn)
+        except SpekError as error:
+            if failed:
+                failed(error)
+            else:
+                node.app.notify(str(error), severity="error")
+        else:
+            done(result)
+        finally:
+            cancelled.set()
+
+    node.run_worker(run, KEYS_WAIT if keys_wait else group, group, exclusive=True)  # type: ignore[arg-type]
