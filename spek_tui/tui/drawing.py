@@ -35,6 +35,8 @@ def excerpt(line: str, terms: Sequence[str], width: int, style: str = "") -> Tex
     first = next(iter(match_spans(text, terms)), (0, 0))
     if cell_len(text[: first[1]]) >= width:
         lead = max(first[0] - width // 5, 0)
+        while lead and cell_len(text[lead - 1 : lead + width]) < width:
+            lead -= 1  # Near the end of the line, there is room for more of what came before.
         text = "…" + text[text.find(" ", lead, first[0]) + 1 or lead :]
     return fit(highlighted(label(text[: width + 1], style), terms), width)
 
@@ -82,12 +84,16 @@ def shortened(path: str, width: int) -> str:
     return short
 
 
-def chips(tags: Iterable[str], terms: Sequence[str] = ()) -> Text:
-    pills = [label(f" {tag} ", "chip") for tag in tags]
-    for pill in pills:
+def chips(tags: Iterable[str], width: int, terms: Sequence[str] = ()) -> list[Text]:
+    lines: list[Text] = []
+    for pill in (fit(label(f" {tag} ", "chip"), width) for tag in tags):
         if match_spans(pill.plain, terms):
             pill.stylize("bold underline", 1, len(pill) - 1)
-    return Text(" ").join(pills)
+        if lines and lines[-1].cell_len + pill.cell_len < width:
+            lines[-1] = Text.assemble(lines[-1], " ", pill)
+        else:
+            lines.append(pill)
+    return lines
 
 
 def bar(share: float, width: int, style: str = "primary") -> Text:

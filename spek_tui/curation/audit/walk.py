@@ -68,13 +68,11 @@ class Step:
         return self.tags_with(self.ticked)
 
     def tags_with(self, ticked: set[int]) -> tuple[str, ...]:
-        tags = list(self.tags_before)
-        for finding in (self.findings[index] for index in sorted(ticked)):
-            if finding.kind == "missing":
-                tags.append(finding.tag or "")
-            else:
-                tags = [finding.replacement or "" if tag == finding.tag else tag for tag in tags]
-        return clean_tags(tags)
+        findings = [self.findings[index] for index in sorted(ticked)]
+        # All at once, so that one proposal never removes what another has put in.
+        becomes = {f.tag: f.replacement or "" for f in findings if f.kind != "missing"}
+        added = (f.tag or "" for f in findings if f.kind == "missing")
+        return clean_tags([*(becomes.get(tag, tag) for tag in self.tags_before), *added])
 
     def toggle(self, index: int) -> None:
         self.ticked ^= {index}

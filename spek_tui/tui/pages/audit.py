@@ -32,7 +32,7 @@ def evidence_terms(finding: Finding) -> list[str]:
     return sorted(s[:-1] if len(s) > 4 and s.endswith("s") else s for s in spellings if s)
 
 
-def draw_proposal(proposal: Proposal, width: int) -> list[Text]:
+def draw_proposal(proposal: Proposal, width: int, brief: bool = False) -> list[Text]:
     finding, ticked, evidence, effect = proposal
     if finding.kind == "missing":
         action = label(f"+ {finding.tag}", "success")
@@ -44,7 +44,10 @@ def draw_proposal(proposal: Proposal, width: int) -> list[Text]:
     box = label("[x] ", "key") if ticked else label("[ ] ", "muted")
     verdict = label(" · ".join(filter(None, [finding.kind, _surety(finding)])), "muted")
     lines = [spread(box + action, verdict, width)]
-    lines += wrap(label(finding.reason[:1].upper() + finding.reason[1:]), width, _INDENT)
+    reason = label(finding.reason[:1].upper() + finding.reason[1:])
+    if brief:
+        return [*lines, fit(Text.assemble(_INDENT, reason), width)]
+    lines += wrap(reason, width, _INDENT)
     if evidence:
         lead = label(f"{_INDENT}line {finding.line}: ", "muted")
         lines.append(lead + excerpt(evidence, evidence_terms(finding), width - len(lead), "muted"))

@@ -11,7 +11,7 @@ from spek_tui.core.model import Address, Entry
 from spek_tui.markdown.text import decode, estimate_tokens
 from spek_tui.tui.drawing import chips, label, link
 from spek_tui.tui.pages import markdown
-from spek_tui.tui.pages.page import Section, paragraphs, table
+from spek_tui.tui.pages.page import Section, drawn, paragraphs, table
 
 _ADDRESS = "\0"
 _MOST_COPIES = 5
@@ -52,7 +52,7 @@ def entry_page(
         for copy in copies[:_MOST_COPIES]
     ]
     if entry.tags:
-        page.append(paragraphs(chips(entry.tags, terms), ""))
+        page += [drawn(lambda width: chips(entry.tags, width, terms)), paragraphs("")]
     if facts:
         page += [table(facts), paragraphs("")]
     if not document.body.strip():

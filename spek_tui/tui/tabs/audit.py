@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -30,6 +31,7 @@ from spek_tui.tui.widgets.reader import Reader
 from spek_tui.tui.widgets.rows import Rows
 from spek_tui.tui.work import background
 
+_ROOMY_HEIGHT = 32
 _NEEDS_A_STEP = ("accept", "decline", "toggle_tag", "edit_tags", "skip")
 
 
@@ -48,7 +50,7 @@ class Audit(Tab):
 
     def __init__(self) -> None:
         super().__init__()
-        self.proposals = Rows(draw_proposal, id="proposals")
+        self.proposals = Rows(draw_proposal, draw_idle=self._draw_idle, id="proposals")
         self.reader = Reader("evidence")
         self.diff = Pager(id="diff")
         self.summary = Pager(id="summary")
@@ -59,6 +61,9 @@ class Audit(Tab):
 
     def compose(self) -> ComposeResult:
         yield from (self.proposals, self.reader, self.diff, self.summary)
+
+    def _draw_idle(self, proposal: Proposal, width: int) -> list[Text]:
+        return draw_proposal(proposal, width, brief=self.size.height < _ROOMY_HEIGHT)
 
     def panes(self) -> list[Widget]:
         return [self.proposals, self.reader, self.diff] if self._view else [self.summary]

@@ -129,7 +129,9 @@ class Pager(Lines, can_focus=True):
 
     def _fit(self, width: int) -> None:
         if (width := max(width - 2, 4)) != self._width:
-            if not self._goal and self._top != (0, 0) and (line := self._source(self._top)):
+            if not self._goal and self._mark in [*islice(self._walk(self._top), self._height)]:
+                self._goal, self._top = (self.marked_line, True), (0, 0)
+            elif not self._goal and self._top != (0, 0) and (line := self._source(self._top)):
                 self._goal = (line, False)
             self._width, self._mark = width, None
             self._cache.clear()

@@ -25,7 +25,10 @@ class Indexable(Protocol[T_co]):
 
 
 class Rows(Lines, Generic[T], can_focus=True):
-    """`draw_row(item, width)` gives an item's lines; `draw_above(index, width)` any heading."""
+    """`draw_row(item, width)` gives an item's lines; `draw_above(index, width)` any heading.
+
+    With `draw_idle`, the rows that are not under the cursor are drawn by that instead.
+    """
 
     BINDINGS = bindings("move", "list")
 
@@ -49,6 +52,7 @@ class Rows(Lines, Generic[T], can_focus=True):
         draw_row: Callable[[T, int], list[Text]],
         draw_above: Callable[[int, int], list[Text]] = lambda index, width: [],
         *,
+        draw_idle: Callable[[T, int], list[Text]] | None = None,
         id: str | None = None,
         classes: str | None = "pane",
     ) -> None:
@@ -58,11 +62,11 @@ class Rows(Lines, Generic[T], can_focus=True):
         self.empty = Text()
         self.always_lit = False
         """Whether the cursor looks active without focus, as when a text field steers it."""
-        self._draw_row, self._draw_above = draw_row, draw_above
+        self._draw_row, self._draw_above, self._draw_idle = draw_row, draw_above, draw_idle
         self._top = 0
         self._follow_cursor = True
         self._row_at_y: list[int | None] = []
-        self._cache: dict[tuple[int, int], tuple[list[Text], list[Text]]] = {}
+        self._cache: dict[tuple[int, int, object], tuple[list[Text], list[Text]]] = {}
 
     @property
     def current(self) -> T | None:
@@ -172,9 +176,10 @@ class Rows(Lines, Generic[T], can_focus=True):
         return index
 
     def _lines(self, index: int, width: int) -> tuple[list[Text], list[Text]]:
-        if (index, width) not in self._cache:
+        draw = self._draw_idle if self._draw_idle and index != self.cursor else self._draw_row
+        key = (index, width, draw)
+        if key not in self._cache:
             if len(self._cache) > 500:
                 self._cache.clear()
-            own = self._draw_row(self.items[index], width)
-            self._cache[index, width] = (self._draw_above(index, width), own)
-        return self._cache[index, width]
+            self._cache[key] = (self._draw_above(index, width), draw(self.items[index], width))
+        return self._cache[key]
