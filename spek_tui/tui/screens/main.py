@@ -117,4 +117,6 @@ class MainScreen(Screen[None]):
         def run(active: ActiveBinding) -> None:
             self.app.call_next(self.app.run_action, active.binding.action, active.node)
 
-        self.app.push_screen(Picker("Commands", list(offered.values()), run))
+        self.app.push_screen(
+            Picker("Commands", sorted(offered.values(), key=lambda c: why_not(c.value) > ""), run)
+        )

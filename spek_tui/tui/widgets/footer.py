@@ -37,10 +37,7 @@ class Footer(Lines):
                 hint = Text.assemble(" ", (key_name(key), "key"), f" {binding.description} ")
                 hint.apply_meta({"key": key})
                 hints[binding.id] = hint
-        # Search leads wherever it applies, and help is never squeezed out.
-        order = sorted(
-            hints, key=lambda name: not (name == "main.search" and self.spek.is_browsing)
-        )
+        order = sorted(hints, key=self._urgency)
         right = Text.assemble(
             *(hints[name] for name in _PINNED[: 1 + (width > 90)] if name in hints)
         )
@@ -52,6 +49,12 @@ class Footer(Lines):
             ):
                 left += hints[name]
         return [*self._notice(width)[: height - 1], fit(spread(left, right, width), width)]
+
+    def _urgency(self, name: str) -> int:
+        """Otherwise the nearest widget's keys come first."""
+        if name == "main.search" and self.spek.is_browsing:
+            return -1
+        return name.endswith((".close", ".back"))
 
     def _notice(self, width: int) -> list[Text]:
         message, severity = self.spek.notice
