@@ -6,16 +6,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import ClassVar, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from spek_tui.core.change import Draft
+from spek_tui.core.context import ContextItem, ContextRequest, whole
 from spek_tui.core.errors import SpekError
-from spek_tui.core.listing import Listing, walk
-from spek_tui.core.model import Category, Document, Entry, Source
+from spek_tui.core.listing import Listing, Wanted, is_wanted, walk
+from spek_tui.core.model import Category, Detail, Document, Entry, Finding, Progress, Source
 from spek_tui.core.parsing import file_document, file_entry
 from spek_tui.markdown.frontmatter import read_frontmatter
 from spek_tui.markdown.splice import set_tags
+from spek_tui.markdown.text import fold, slug
 from spek_tui.markdown.yamltext import YamlError
+
+if TYPE_CHECKING:
+    from spek_tui.core.base import KnowledgeBase
+    from spek_tui.core.loading import Shelf
 
 TagEdit: TypeAlias = Callable[[tuple[str, ...]], Sequence[str]]
 """From the tags an entry has when the change is planned to the tags it should have."""
@@ -31,6 +37,8 @@ class Layout(ABC):
     name: ClassVar[str]
     uses_tags: ClassVar[bool] = True
     """Whether the audit proposes tags here without being asked."""
+    context_asks: ClassVar[str] = ""
+    """What a request's `subject` means here, if the context depends on one."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -68,8 +76,12 @@ class Layout(ABC):
         """The categories that the tool declares. Entries may lie in others."""
         return ()
 
+    def wanted(self, source: Source) -> Wanted | None:
+        """Which files may be entries, and which folders may hold them. None for all."""
+        return None
+
     def files(self, source: Source) -> Listing:
-        return walk(source.store)
+        return walk(source.store, wanted=self.wanted(source))
 
     def group(self, file: str) -> str:
         """Files with the same group are loaded together, and again when any of them changes."""
@@ -91,7 +103,49 @@ class Layout(ABC):
         """The entry within `data`, the bytes of its file."""
         return file_document(data)
 
-    # Planning
+    def details(self, base: KnowledgeBase, entry: Entry) -> Iterable[Detail]:
+        """What the reader shows above an entry's text."""
+        return [Detail(name, value) for name, value in entry.fields.items()]
+
+    # Judging
+
+    def check(self, base: KnowledgeBase, shelf: Shelf, progress: Progress) -> Iterable[Finding]:
+        """What this tool would find wrong with a store, beyond the checks that all share."""
+        return ()
+
+    def context(self, base: KnowledgeBase, request: ContextRequest) -> Iterable[ContextItem]:
+        """What an agent is given without asking, in order."""
+        for entry in base.within(request.scope):
+            if entry.layout is self and entry.always_applied:
+                yield from whole(entry)
+
+    # Planning. An entry's `data` is its own bytes, as `document` gives them.
+
+    def new_path(self, source: Source, category: str, title: str) -> str:
+        return f"{category}/{slug(title) or 'entry'}.md".lstrip("/")
+
+    def new_entry(self, source: Source, path: str, title: str, tags: Sequence[str]) -> bytes:
+        """The text to start a new entry from."""
+        return set_tags(f"# {title}\n\n".encode(), tags)
+
+    def create(self, draft: Draft, source: Source, path: str, data: bytes) -> None:
+        require_free(draft, source, path)
+        draft.write(source.store, path, data)
+
+    def replace(self, draft: Draft, entry: Entry, data: bytes) -> None:
+        draft.write(entry.source.store, entry.file, data)
+
+    def require_removable(self, entry: Entry) -> None:  # noqa: B027
+        """Refuse to delete or move an entry that has to stay."""
+
+    def remove(self, draft: Draft, entry: Entry) -> None:
+        draft.write(entry.source.store, entry.file, None)
+
+    def move(self, draft: Draft, entry: Entry, source: Source, path: str) -> None:
+        """`source` may belong to another layout."""
+        data = self.document(entry, draft.read(entry.source.store, entry.file)).data
+        source.layout.create(draft, source, path, data)
+        self.remove(draft, entry)
 
     def retag(self, draft: Draft, entry: Entry, edit: TagEdit) -> None:
         with editing(entry.file):
@@ -113,3 +167,24 @@ def editing(file: str) -> Iterator[None]:
             "Edit the file to mend that first.",
             resource=file,
         ) from error
+
+
+def require_free(draft: Draft, source: Source, file: str) -> None:
+    """Refuse a new file where one is, even one that differs only in case or Unicode form."""
+    folder, _, name = file.rpartition("/")
+    for child in source.store.list(folder):
+        taken = f"{folder}/{child.name}".lstrip("/")
+        if fold(child.name) == fold(name) and (
+            child.is_folder or draft.exists(source.store, taken)
+        ):
+            raise SpekError(
+                f"{taken} already exists in {source.address}.",
+                "Choose another name, or edit that entry.",
+                resource=file,
+            )
+    if not is_wanted(source.layout.wanted(source), file):
+        raise SpekError(
+            f"{file} would not be an entry of {source.address}: it is ignored or out of place.",
+            "Choose another path.",
+            resource=file,
+        )

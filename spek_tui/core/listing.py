@@ -15,6 +15,10 @@ _LITTER = re.compile(r"\.DS_Store|Thumbs\.db|\.#.*|#.*#|.*~|\..*\.sw[a-p]", re.D
 _PLUMBING = frozenset({".git", ".gitkeep", ".keep", ".gitignore", ".gitattributes"})
 
 
+Wanted = Callable[[str, bool], bool]
+"""Given a path and whether it is a folder."""
+
+
 @dataclass
 class Listing:
     versions: dict[str, Hashable] = field(default_factory=dict)
@@ -26,7 +30,7 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith((".md", ".markdown", ".mdx"))
 
 
-def walk(store: Store, *tops: str, wanted: Callable[[str, bool], bool] | None = None) -> Listing:
+def walk(store: Store, *tops: str, wanted: Wanted | None = None) -> Listing:
     """Every file under `tops`, or the whole store, that `wanted(path, is_folder)` lets through."""
     listing = Listing(folders=list(tops or [""]))
     seen = 0
@@ -64,3 +68,9 @@ def walk(store: Store, *tops: str, wanted: Callable[[str, bool], bool] | None = 
                 reason = f"Skipped: it lies more than {MAX_DEPTH} folders deep."
                 listing.skipped[path] = Problem("skipped", reason)
     return listing
+
+
+def is_wanted(wanted: Wanted | None, file: str) -> bool:
+    """Whether a walk would get as far as `file`, and take it."""
+    folders = (file[: slash.start()] for slash in re.finditer("/", file))
+    return not wanted or (all(wanted(folder, True) for folder in folders) and wanted(file, False))

@@ -128,6 +128,12 @@ class Document(NamedTuple):
     body_line: int = 1
 
 
+class Detail(NamedTuple):
+    name: str
+    value: str
+    link: Address | None = None
+
+
 class Fix(NamedTuple):
     """An intent. It is planned against the files as they are then, so that fixes compose."""
 

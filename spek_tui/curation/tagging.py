@@ -1,12 +1,16 @@
 """Changes to tags, and what they do to search."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Change, Draft, plan
 from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Entry
 from spek_tui.core.ranking import CUT_OFF, explain
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.curation.vocabulary import likely_variants
 from spek_tui.markdown.frontmatter import clean_tags, typed_tags
 from spek_tui.markdown.text import fold
 
@@ -76,3 +80,49 @@ def search_effect(base: KnowledgeBase, entry: Entry, query: str, tags: Sequence[
 def _ordinal(number: int) -> str:
     suffixes = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{number:,}{suffixes.get(number % 10, 'th')}"
+
+
+def plan_replace_tag(
+    base: KnowledgeBase, old: str, new: str | None, scope: Scope = EVERYTHING
+) -> Change:
+    """Rename a tag everywhere, merging it if `new` is in use; with None, delete it."""
+    (old,) = clean_tags([old]) or ("",)
+    carriers = [entry for entry in base.within(scope) if old in entry.tags and entry.writable]
+    if not carriers:
+        raise SpekError(
+            f"No entry that can be changed has the tag '{old}'.", "See `spek-tui tag list`."
+        )
+    if new is not None:
+        typed = typed_tags(new, keep=base.vocabulary)
+        if len(typed) != 1:
+            raise SpekError(f"'{new}' is not one tag.", "Join its words with hyphens.")
+        (new,) = typed
+
+    def edit(tags: tuple[str, ...]) -> list[str]:
+        # In a merge, the tag that was there already keeps its place and its spelling.
+        stand_in = new if new and (new == old or new not in tags) else ""
+        return [tag for tag in (stand_in if tag == old else tag for tag in tags) if tag]
+
+    verb = "Merge" if any(new in entry.tags for entry in base.entries) else "Rename"
+    title = f"{verb} the tag {old} {'into' if verb == 'Merge' else 'to'} {new}"
+    return plan(
+        title if new else f"Delete the tag {old}",
+        *(partial(entry.layout.retag, entry=entry, edit=edit) for entry in carriers),
+    )
+
+
+class TagUse(NamedTuple):
+    tag: str
+    entries: list[Entry]
+    variant_of: str | None
+
+
+def tag_uses(base: KnowledgeBase, scope: Scope = EVERYTHING) -> list[TagUse]:
+    """Every tag that an entry carries, commonest first."""
+    carriers: dict[str, list[Entry]] = {}
+    for entry in base.within(scope):
+        for tag in entry.tags:
+            carriers.setdefault(tag, []).append(entry)
+    variants = likely_variants({tag: len(entries) for tag, entries in carriers.items()})
+    uses = (TagUse(tag, entries, variants.get(tag)) for tag, entries in carriers.items())
+    return sorted(uses, key=lambda use: (-len(use.entries), use.tag))

@@ -1,7 +1,7 @@
 """Any folder of Markdown."""
 
 from spek_tui.core.layout import Layout
-from spek_tui.core.listing import Listing, is_markdown, walk
+from spek_tui.core.listing import Wanted, is_markdown
 from spek_tui.core.model import Source
 from spek_tui.stores.providers import file_source
 
@@ -17,8 +17,8 @@ class Plain(Layout):
     def sources(self) -> list[Source]:
         return [file_source(self, "repo", self.root.name or "notes", self.root)]
 
-    def files(self, source: Source) -> Listing:
-        return walk(source.store, wanted=_is_note)
+    def wanted(self, source: Source) -> Wanted:
+        return _is_note
 
 
 def _is_note(path: str, is_folder: bool) -> bool:

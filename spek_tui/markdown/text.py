@@ -72,3 +72,8 @@ def plural(count: int, noun: str, many: str = "") -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {many or (noun[:-1] + 'ies' if noun.endswith('ry') else noun + 's')}"
+
+
+def slug(title: str, limit: int = 60) -> str:
+    """A file name for a title. Letters of every script stay."""
+    return "-".join(re.findall(r"[^\W_]+", fold(title).replace("'", "")))[:limit].rstrip("-")

@@ -11,7 +11,7 @@ from typing import Any
 from spek_tui.core.change import Draft, read_or_none
 from spek_tui.core.errors import SpekError
 from spek_tui.core.layout import Layout
-from spek_tui.core.listing import Listing, walk
+from spek_tui.core.listing import Listing, Wanted
 from spek_tui.core.model import Category, Entry, Source
 from spek_tui.core.parsing import file_entry
 from spek_tui.layouts.spektacular.categories import (
@@ -96,14 +96,13 @@ class Spektacular(Layout):
         return CATEGORIES
 
     def files(self, source: Source) -> Listing:
-        listing = walk(source.store, wanted=self._not_ignored(source))
+        listing = super().files(source)
         for path in [path for path in listing.versions if path[0] == "."]:
             if path == IGNORE_FILE or is_usage_file(path):
                 del listing.versions[path]
         return listing
 
-    @staticmethod
-    def _not_ignored(source: Source) -> Callable[[str, bool], bool] | None:
+    def wanted(self, source: Source) -> Wanted | None:
         try:
             rules = read_or_none(source.store, IGNORE_FILE)
         except SpekError:
@@ -129,3 +128,12 @@ class Spektacular(Layout):
             elif entry.category in ALWAYS_APPLIED:
                 entry.always_applied, entry.searchable = True, False
             yield entry
+
+    def require_removable(self, entry: Entry) -> None:
+        if entry.describes_category:
+            raise SpekError(
+                f"{entry.path} describes its category, so it stays.",
+                "Edit it instead. `spek-tui init` puts back one that is missing.",
+                code="knowledge_category_description_delete",
+                resource=entry.path,
+            )

@@ -42,7 +42,10 @@ def entry_page(
         return [paragraphs(label(f"! {error}", "warning"))]
     if raw or not is_markdown(entry.file):
         return page + markdown.raw(decode(document.data), document.line, terms)
-    facts = [(label(name, "muted"), label(value)) for name, value in entry.fields.items()]
+    facts = [
+        (label(name, "muted"), address_link(value, address) if address else label(value))
+        for name, value, address in entry.layout.details(base, entry)
+    ]
     if entry.always_applied:
         cost = f"~{estimate_tokens(decode(document.data)):,} tokens in every plan"
         facts.append((label("always applied", "warning"), label(cost, "muted")))
