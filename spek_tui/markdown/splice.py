@@ -184,10 +184,11 @@ def _remove_item(text: str, index: int) -> str:
         if "\n" not in comma[1]:
             return _cut(text, start, comma.end())
         text = text[: comma.end(1)] + text[comma.end() :]
-    elif index:
-        comma = _COMMA_AHEAD.match(text, _span(items[index - 1])[1])
-        if comma and comma.end() == start:
+    elif index and (comma := _COMMA_AHEAD.match(text, _span(items[index - 1])[1])):
+        # A list that had no trailing comma gains none.
+        if comma.end() == start:
             return text[: comma.end(1)] + text[end:]
+        return text[: comma.end(1)] + _cut(text, start, end)[comma.end(1) + 1 :]
     return _cut(text, start, end)
 
 

@@ -111,6 +111,7 @@ def block(text):
         ("tags:\n  - a\nx: 1", "", "tags: []\nx: 1"),
         ("tags: [\n  a,\n  b,\n]", "a b c", "tags: [\n  a,\n  b,\n  c,\n]"),
         ("tags: [\n  a, # one\n  b # two\n]", "a b c", "tags: [\n  a, # one\n  b, # two\n  c\n]"),
+        ("tags: [\n  a, # one\n  b\n]", "a", "tags: [\n  a # one\n]"),
         ("tags: api, auth", "api", "tags: [api]"),
         ("x: 1", "a", "x: 1\ntags: [a]"),
         ("{x: 1, tags: [a]}", "a b", "{x: 1, tags: [a, b]}"),
