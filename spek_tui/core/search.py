@@ -16,6 +16,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, compress, groupby, repeat
 from operator import add, mul
 from threading import Lock
+from time import sleep
 from typing import NamedTuple
 
 from stringzilla import count as count_in
@@ -38,7 +39,8 @@ from spek_tui.markdown.text import fold
 _MEMO_CELLS = 2_000_000
 _MEMO_TERMS = 256
 # One long C call would hold the GIL against the thread that paints.
-_BATCH = 2000
+_BATCH = 250
+_MOST_FRESH = 2000
 _WARM_TERMS = 48
 _SAMPLE_ENTRIES = 50
 _SAMPLE_BYTES = 1000
@@ -154,6 +156,7 @@ class Index:
             for batch in self._count_batches(term, self._positions):
                 progress(done, len(terms))
                 counts += batch
+                sleep(1e-5)  # Hands the GIL to any thread that has real work.
             self._counted_ahead[term] = _packed(counts)
 
     def inherit(self, previous: Index) -> None:
@@ -162,7 +165,7 @@ class Index:
             return
         places = dict(zip(previous.entries, previous._positions, strict=True))
         fresh = [at for at, entry in enumerate(self.entries) if entry not in places]
-        if len(fresh) > _BATCH:
+        if len(fresh) > _MOST_FRESH:
             return
         places.update((self.entries[at], len(previous.entries) + n) for n, at in enumerate(fresh))
         sources = list(map(places.__getitem__, self.entries))
