@@ -1,5 +1,6 @@
 """`undo` and `history`: the journal."""
 
+import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Annotated
@@ -12,7 +13,6 @@ from spek_tui.cli.options import DryRun, Json, Yes
 from spek_tui.cli.terminal import UsageError, emit, emit_json, show, tell
 from spek_tui.cli.writing import confirm, review
 from spek_tui.core.change import FileChange
-from spek_tui.core.errors import SpekError
 from spek_tui.core.journal import Record
 from spek_tui.markdown.text import one_line, plural
 from spek_tui.project import Project
@@ -45,7 +45,7 @@ def history(
     context: typer.Context,
     as_json: Json = False,
     clear: Annotated[
-        bool, typer.Option("--clear", help="Forget all changes and declined suggestions.")
+        bool, typer.Option("--clear", help="Forget all changes, and what you kept or declined.")
     ] = False,
     yes: Yes = False,
 ) -> None:
@@ -67,17 +67,12 @@ def history(
 
 
 def _clear(project: Project, yes: bool) -> None:
-    file = project.writer.journal.file
-    try:
-        if not file.exists():
-            emit("The history is already empty.")
-            return
-        confirm("Clear the history? Entries stay as they are, but nothing can be undone.", yes)
-        file.unlink(missing_ok=True)
-    except OSError as error:
-        raise SpekError(
-            f"Cannot remove {file}: {error.strerror}.", "Allow writing there, and try again."
-        ) from error
+    journal = project.writer.journal
+    if not os.path.exists(journal.file):
+        emit("The history is already empty.")
+        return
+    confirm("Clear the history? Entries stay as they are, but nothing can be undone.", yes)
+    journal.clear()
     emit("The history is cleared.")
 
 

@@ -36,6 +36,9 @@ CREATE INDEX IF NOT EXISTS files_by_change ON files (change);
 CREATE TABLE IF NOT EXISTS declines (
     tier TEXT NOT NULL, name TEXT NOT NULL, path BLOB NOT NULL, kind TEXT NOT NULL,
     tag TEXT NOT NULL, text_hash TEXT NOT NULL, PRIMARY KEY (tier, name, path, kind, tag));
+CREATE TABLE IF NOT EXISTS kept (
+    tier TEXT NOT NULL, name TEXT NOT NULL, path BLOB NOT NULL, checksum TEXT NOT NULL,
+    PRIMARY KEY (tier, name, path));
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -135,6 +138,16 @@ class Journal:
     def discard(self, record: int) -> None:
         with self.transaction() as database:
             database.execute("DELETE FROM changes WHERE id = ?", (record,))
+
+    def clear(self) -> None:
+        """Forget everything. This works on a damaged journal too."""
+        try:
+            self.file.unlink(missing_ok=True)
+        except OSError as error:
+            raise SpekError(
+                f"Cannot remove {self.file}: {error.strerror}.",
+                "Allow writing there, and try again.",
+            ) from error
 
     def history(self) -> list[Record]:
         """Newest first."""

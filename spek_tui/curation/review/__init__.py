@@ -1,0 +1,60 @@
+"""What happened to the entries since a git revision, for a person to keep or revert."""
+
+from typing import NamedTuple
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.errors import SpekError
+from spek_tui.core.journal import Journal
+from spek_tui.core.model import Progress, no_progress
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.curation.review.comparison import Comparison, Pair
+from spek_tui.curation.review.difference import Difference, plan_revert
+from spek_tui.curation.review.marks import keep, marked
+from spek_tui.curation.review.moves import with_moves
+from spek_tui.stores.git import HEAD
+
+__all__ = ["Difference", "Review", "keep", "plan_revert", "review"]
+
+
+class Review(NamedTuple):
+    differences: list[Difference]
+    """In store order, then by path."""
+    notes: list[str]
+    """What could not be compared, and why."""
+
+
+def review(
+    base: KnowledgeBase,
+    journal: Journal,
+    since: str = HEAD,
+    scope: Scope = EVERYTHING,
+    progress: Progress = no_progress,
+) -> Review:
+    """`base` need only be listed. Stores out of scope are compared too, to follow moves."""
+    scope.select(base.sources)
+    pairs: list[Pair] = []
+    notes: list[str] = []
+    failures: list[SpekError] = []
+    for shelf in base.shelves:
+        try:
+            comparison = Comparison(shelf, since, progress)
+            pairs += comparison.pairs
+            found = comparison.notes()
+        except SpekError as error:
+            failures.append(error)
+            found = [f"{shelf.source.address} was not compared. {error}"]
+        if scope.covers(shelf.source):
+            notes += found
+    if since != HEAD and len(failures) == len(base.shelves):
+        raise SpekError(f"No store can be compared with '{since}'.", " ".join(notes))
+    differences = [
+        Difference(*pair)
+        for pair in with_moves(pairs)
+        if any(version and scope.holds(version.entry) for version in pair)
+    ]
+    differences.sort(key=lambda d: (base.sources.index(d.entry.source), d.address.path))
+    try:
+        differences = marked(journal, differences)
+    except SpekError as error:
+        notes.append(str(error))
+    return Review(differences, notes)

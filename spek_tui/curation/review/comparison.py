@@ -1,0 +1,160 @@
+"""The entries of one store that differ from a git revision's."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+from unicodedata import normalize
+
+from spek_tui.core.change import read_or_none
+from spek_tui.core.errors import SpekError
+from spek_tui.core.listing import is_wanted
+from spek_tui.core.loading import Shelf
+from spek_tui.core.model import Entry, Progress, Source
+from spek_tui.markdown.text import newline_of, plural
+from spek_tui.stores.git import GitStore
+
+_PROGRESS_STEP = 500
+
+
+class Version(NamedTuple):
+    """An entry at one time. It belongs to the live store, whichever time that is."""
+
+    entry: Entry
+    data: bytes
+    """The entry's own bytes."""
+    file: bytes
+
+
+Pair = tuple[Version | None, Version | None]
+"""Then and now."""
+
+
+def versions(source: Source, files: Mapping[str, bytes]) -> dict[str, Version]:
+    """The entries in one group of files, by path."""
+    layout = source.layout
+    return {
+        entry.path: Version(entry, layout.document(entry, data).data, data)
+        for entry in (layout.entries(source, files) if files else ())
+        if (data := files.get(entry.file)) is not None
+    }
+
+
+class Comparison:
+    """Raises SpekError if the store cannot be compared at all."""
+
+    def __init__(self, shelf: Shelf, since: str, progress: Progress) -> None:
+        if shelf.problem:
+            raise shelf.problem
+        if shelf.source.provider != "file":
+            raise SpekError(f"Its provider, {shelf.source.provider}, is not a folder in git.")
+        self._source, self._listed = shelf.source, shelf.listing.versions
+        self._progress = progress
+        self._git = GitStore(shelf.source.store.root, since)
+        self._git.spell_like(self._listed)
+        self._left_out: dict[str, str] = {}
+        self.pairs = self._pairs(self._edited() + self._added_or_gone())
+
+    def notes(self) -> list[str]:
+        by_reason: dict[str, list[str]] = {}
+        for file, reason in sorted(self._left_out.items()):
+            by_reason.setdefault(reason, []).append(file)
+        return [
+            f"{self._source.address}: {files[0]}"
+            + (f" and {plural(len(files) - 1, 'more file')} were" if files[1:] else " was")
+            + f" not compared. {reason}"
+            for reason, files in by_reason.items()
+        ]
+
+    def _read(self, file: str) -> bytes | None:
+        try:
+            return read_or_none(self._source.store, file)
+        except SpekError as error:
+            self._left_out[file] = error.message
+            return None
+
+    def _edited(self) -> list[str]:
+        git = self._git
+        edited: list[str] = []
+        crlf_only: list[str] = []
+        tracked = [file for file in self._listed if file in git.ids]
+        for done, file in enumerate(tracked):
+            if not done % _PROGRESS_STEP:
+                self._progress(done, len(tracked))
+            data = self._read(file)
+            if data is None:
+                edited.append(file)
+            elif not git.holds(file, data):
+                same = git.holds(file, data.replace(b"\r\n", b"\n"))
+                (crlf_only if same else edited).append(file)
+        return edited + [f for f, how in git.conversions(crlf_only).items() if not how.newline]
+
+    def _added_or_gone(self) -> list[str]:
+        git, source = self._git, self._source
+        added = [file for file in self._listed if file not in git.ids and file not in git.links]
+        gone = git.ids.keys() - self._listed.keys()
+        if gone:
+            wanted = source.layout.wanted(source)
+            gone &= source.layout.files(replace(source, opened=git)).versions.keys()
+            # A file that is ignored now, or that the store will not read, has not been deleted.
+            gone = {f for f in gone if is_wanted(wanted, f) and not self._lies_there(f)}
+        if not added and not gone:
+            return []
+        working = git.working_files()
+        seen = [file for file in added if normalize("NFC", file) in working]
+        for file in set(added).difference(seen):
+            if not is_wanted(lambda path, _: path not in working, file):
+                self._left_out[file] = "A git repository within the store is not looked into."
+        if added and not (seen or git.ids or self._left_out):
+            raise SpekError("Git ignores it.", "Take it out of .gitignore and commit it.")
+        return seen + [file for file in gone if working.get(normalize("NFC", file), True)]
+
+    def _lies_there(self, file: str) -> bool:
+        path = os.path.join(self._source.store.root, file)
+        return os.path.islink(path) or os.path.isfile(path)
+
+    def _pairs(self, changed: list[str]) -> list[Pair]:
+        group = self._source.layout.group
+        groups: dict[str, list[str]] = {group(file): [] for file in changed}
+        for file in sorted({*self._listed, *changed}) if changed else ():
+            if (members := groups.get(group(file))) is not None:
+                members.append(file)
+        files = [file for members in groups.values() for file in members]
+        now = {f: data for f in files if (data := self._read(f)) is not None}
+        # The rest of a group is read only because its entries depend on one another.
+        then = {file: now[file] for file in now.keys() - changed}
+        then |= self._earlier([file for file in changed if file in self._git.ids], now)
+        pairs: list[Pair] = []
+        for done, members in enumerate(groups.values()):
+            if not done % _PROGRESS_STEP:
+                self._progress(done, len(groups))
+            old, new = (self._versions(members, contents) for contents in (then, now))
+            for path in old | new:
+                before, after = old.get(path), new.get(path)
+                if not (before and after and before.data == after.data):
+                    pairs.append((before, after))
+        return pairs
+
+    def _versions(self, files: Iterable[str], contents: Mapping[str, bytes]) -> dict[str, Version]:
+        usable = (file for file in files if file in contents and file not in self._left_out)
+        return versions(self._source, {file: contents[file] for file in usable})
+
+    def _earlier(self, files: list[str], now: Mapping[str, bytes]) -> dict[str, bytes]:
+        """The revision's bytes. Where git converts line ends, they are those of the file now."""
+        self._git.preload(files)
+        earlier = {}
+        for file, conversion in self._git.conversions(files).items():
+            try:
+                if conversion.filtered:
+                    raise SpekError("Git keeps that through a filter, and no filter is run here.")
+                data = self._git.read(file)
+            except SpekError as error:
+                self._left_out.setdefault(file, str(error))
+                continue
+            if conversion.newline and b"\r" not in data and b"\0" not in data:
+                newline = newline_of(now[file]).encode() if file in now else conversion.newline
+                data = data.replace(b"\n", newline)
+            earlier[file] = data
+        return earlier

@@ -1,0 +1,109 @@
+"""One entry that is not as it was, and the way back."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from spek_tui.core.change import Change, Draft, FileChange, plan
+from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.loading import read_entry
+from spek_tui.core.model import Address, Entry
+from spek_tui.curation.review.comparison import Version
+from spek_tui.curation.tagging import require_writable
+
+Status: TypeAlias = Literal["new", "edited", "moved", "deleted"]
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    old: Version | None
+    new: Version | None
+    kept: bool = False
+    by_agent: bool = False
+
+    @property
+    def entry(self) -> Entry:
+        """As it is now or, if deleted, as it was."""
+        return next(version.entry for version in (self.new, self.old) if version)
+
+    @property
+    def address(self) -> Address:
+        return self.entry.address
+
+    @property
+    def title(self) -> str:
+        return self.entry.title
+
+    @property
+    def old_address(self) -> Address | None:
+        """Where a moved entry was."""
+        was = self.old.entry.address if self.old else None
+        return None if was == self.address else was
+
+    @property
+    def status(self) -> Status:
+        if self.old and self.new:
+            return "moved" if self.old_address else "edited"
+        return "new" if self.new else "deleted"
+
+    @cached_property
+    def change(self) -> Change:
+        """From the revision to now. For showing, never for applying."""
+        title = f"{self.status.capitalize()}: {self.address}"
+        if any(version and version.entry.anchor for version in (self.old, self.new)):
+            # The file's other entries are differences of their own, so leave theirs out.
+            with suppress(SpekError):
+                if back := plan_revert(self):
+                    return Change(title, tuple(file.inverse() for file in back.files))
+        before, after = (version.file if version else None for version in (self.old, self.new))
+        here = FileChange(self.entry.source.store, self.entry.file, before, after)
+        if self.old and self.old_address:
+            there = FileChange(self.old.entry.source.store, self.old.entry.file, before, None)
+            if there[:2] != here[:2]:
+                return Change(title, (there, here._replace(before=None)))
+        return Change(title, (here,))
+
+    @property
+    def edits(self) -> tuple[FileChange, ...]:
+        """The files of `change`; for a move, only what changed in the text on the way."""
+        if not (self.old and self.new and self.old_address):
+            return self.change.files
+        edit = FileChange(self.entry.source.store, self.entry.file, self.old.data, self.new.data)
+        return (edit,) if edit.before != edit.after else ()
+
+
+def plan_revert(difference: Difference) -> Change:
+    """Put the entry back as the revision has it, whatever has happened to it since the review."""
+    old, new = difference.old, difference.new
+
+    def revert(draft: Draft) -> None:
+        leaves = new and difference.status != "edited"
+        stray = _as_it_is(difference.entry) if leaves else None
+        in_place = _as_it_is(old.entry) if old else None
+        if stray and in_place:
+            raise SpekError(
+                f"Cannot move {stray.path} back: there is a {in_place.path} again.",
+                "Move or delete one of the two.",
+            )
+        if stray:
+            require_writable(stray)
+            stray.layout.require_removable(stray)
+            stray.layout.remove(draft, stray)
+        if old and in_place:
+            require_writable(in_place)
+            in_place.layout.replace(draft, in_place, old.data)
+        elif old:
+            require_writable(old.entry)
+            old.entry.layout.create(draft, old.entry.source, old.entry.path, old.data)
+
+    return plan(f"Revert {difference.address.path}", revert)
+
+
+def _as_it_is(entry: Entry) -> Entry | None:
+    try:
+        return read_entry(entry.source, entry.path)
+    except NotFoundError:
+        return None

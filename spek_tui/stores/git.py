@@ -1,0 +1,192 @@
+"""A folder as a local git revision has it. Read-only.
+
+Only plumbing that reads is used. `status`, `diff` and `cat-file --filters` would run the programs
+that a repository's config names, so line ends are converted here instead.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from io import BytesIO
+from typing import NamedTuple, NoReturn
+from unicodedata import normalize
+
+from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.store import MAX_FILE_BYTES, Child, tidy_path
+
+HEAD = "HEAD"
+
+_TIMEOUT_SECONDS = 60
+_GIT = ("git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=")
+# An empty list of protocols stops the fetch in a git too old for GIT_NO_LAZY_FETCH.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
+# The other GIT_ variables, as a hook has them, would point every store at one repository.
+_INHERITED = ("GIT_CONFIG_", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
+_ATTRIBUTES = ("text", "eol", "filter", "working-tree-encoding")
+_NO_VALUE = ("unspecified", "unset")
+_LINK_MODE = "120000"
+
+
+class Conversion(NamedTuple):
+    """What git does to a file between the repository and the folder."""
+
+    newline: bytes = b""
+    """The line end of a checkout; empty if git leaves line ends alone."""
+    filtered: bool = False
+    """The repository holds other bytes altogether: encrypted, say, or a pointer."""
+
+
+class GitStore:
+    """Raises SpekError if the folder is in no repository, or that has no such revision."""
+
+    def __init__(self, folder: str, revision: str = HEAD) -> None:
+        self._folder = folder
+        self._commit = self._resolve(revision)
+        self._blobs: dict[str, bytes] = {}
+        self.ids: dict[str, str] = {}
+        """The blob of each regular file."""
+        self.links: set[str] = set()
+        for row in self._rows("ls-tree", "-rz", self._commit) if self._commit else ():
+            details, _, path = row.partition("\t")
+            mode, kind, blob = details.split()
+            if mode == _LINK_MODE:
+                self.links.add(path)
+            elif kind == "blob":
+                self.ids[path] = blob
+
+    @property
+    def root(self) -> str:
+        return f"git:{self._commit}:{self._folder}"
+
+    def read(self, path: str) -> bytes:
+        path = tidy_path(path)
+        if path not in self.ids:
+            raise NotFoundError(path)
+        self.preload([path])
+        data = self._blobs.get(self.ids[path])
+        if data is None:
+            raise SpekError(f"This clone lacks the earlier {path}.", "Fetch it with git.")
+        if len(data) > MAX_FILE_BYTES:
+            raise SpekError(f"The earlier {path} is over the limit of {MAX_FILE_BYTES >> 20} MB.")
+        return data
+
+    def write(self, path: str, data: bytes) -> NoReturn:
+        self.delete(path)
+
+    def delete(self, path: str) -> NoReturn:
+        raise SpekError(f"Cannot change {path} in a git revision.", "Change the file itself.")
+
+    def exists(self, path: str) -> bool:
+        return tidy_path(path) in self.ids
+
+    def list(self, folder: str = "") -> Sequence[Child]:
+        return tuple(self._folders.get(folder, {}).values())
+
+    @cached_property
+    def _folders(self) -> dict[str, dict[str, Child]]:
+        folders: dict[str, dict[str, Child]] = {}
+        for path, blob in self.ids.items():
+            folder, _, name = path.rpartition("/")
+            child = Child(name, False, blob)
+            while folder and folder not in folders:
+                folders[folder] = {child.name: child}
+                folder, _, name = folder.rpartition("/")
+                child = Child(name, True)
+            folders.setdefault(folder, {})[child.name] = child
+        return folders
+
+    def preload(self, paths: Iterable[str]) -> None:
+        """Read many files with one process."""
+        wanted = {self.ids[path] for path in paths} - self._blobs.keys()
+        if wanted:
+            reply = BytesIO(self._git("cat-file", "--batch", given="\n".join([*wanted, ""])))
+            while header := reply.readline().split():
+                if header[1] == b"blob":
+                    self._blobs[header[0].decode()] = reply.read(int(header[2]) + 1)[:-1]
+
+    def holds(self, path: str, data: bytes) -> bool:
+        """Whether the file has these very bytes, without reading it."""
+        blob = self.ids[path]
+        digest = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
+        return digest(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest() == blob
+
+    def spell_like(self, paths: Iterable[str]) -> None:
+        """Git on macOS composes the accents in a name that the disk keeps decomposed."""
+        known = set(paths)
+        for path in known - self.ids.keys():
+            if (composed := normalize("NFC", path)) in self.ids and composed not in known:
+                self.ids[path] = self.ids.pop(composed)
+
+    def working_files(self) -> dict[str, bool]:
+        """The paths that git does not ignore, in NFC; False where a sparse checkout omits one.
+
+        A repository within the folder is one path, with nothing under it.
+        """
+        rows = self._rows("ls-files", "-zt", "--cached", "--others", "--exclude-standard")
+        return {normalize("NFC", row[2:].rstrip("/")): row[0] != "S" for row in rows}
+
+    def conversions(self, paths: Sequence[str]) -> dict[str, Conversion]:
+        if not paths:
+            return {}
+        given = "".join(f"./{path}\0" for path in paths)
+        values = iter(self._rows("check-attr", "-z", "--stdin", *_ATTRIBUTES, given=given)[2::3])
+        auto = self._setting("--type=bool-or-str", "core.autocrlf")
+        usual = {"true": "crlf", "input": "lf"}.get(auto) or self._setting("core.eol")
+        newlines = {"lf": b"\n", "crlf": b"\r\n"}
+        conversions = {}
+        for path, text, eol, driver, encoding in zip(paths, *[values] * 4, strict=True):
+            asked = text != "unspecified" or eol in newlines or auto in ("true", "input")
+            newline = newlines.get(eol) or newlines.get(usual) or os.linesep.encode()
+            filtered = driver not in _NO_VALUE or encoding not in _NO_VALUE
+            conversions[path] = Conversion(newline if asked and text != "unset" else b"", filtered)
+        return conversions
+
+    def _resolve(self, revision: str) -> str:
+        """The commit; none in a repository that has no commits yet."""
+        if self._git("rev-parse", "--is-inside-work-tree").strip() != b"true":
+            raise SpekError("It is not in the working tree of a git repository.")
+        if revision and not revision.startswith(("-", "^")) and "\0" not in revision:
+            found = self._git("rev-parse", "--verify", "-q", f"{revision}^{{commit}}", asking=True)
+            if found.strip().isalnum() or revision == HEAD:
+                return found.decode().strip()
+        raise SpekError(
+            f"Its git repository has no revision '{revision}'.", "`git log` lists the commits."
+        )
+
+    def _setting(self, *args: str) -> str:
+        return os.fsdecode(self._git("config", *args, asking=True)).strip().lower()
+
+    def _rows(self, *args: str, given: str = "") -> Sequence[str]:
+        return os.fsdecode(self._git(*args, given=given)).split("\0")[:-1]
+
+    def _git(self, *args: str, given: str = "", asking: bool = False) -> bytes:
+        """What git prints. When `asking`, a failure only means that there is no answer."""
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name.startswith(_INHERITED)
+        }
+        try:
+            done = subprocess.run(
+                [*_GIT, "-C", self._folder, *args],
+                input=os.fsencode(given),
+                capture_output=True,
+                env=inherited | _OFFLINE,
+                timeout=_TIMEOUT_SECONDS,
+            )
+        except OSError as error:
+            raise SpekError(f"Cannot run git: {error.strerror}.", "Install git.") from error
+        except subprocess.TimeoutExpired as error:
+            raise SpekError(f"Git gave no answer in {_TIMEOUT_SECONDS} seconds.") from error
+        if not done.returncode:
+            return done.stdout
+        if asking:
+            return b""
+        said = done.stderr.decode(errors="replace").rpartition("fatal: ")[2].partition("\n")[0]
+        if said.startswith("not a git repository ("):
+            raise SpekError("It is not in a git repository.", "Run `git init` and commit it.")
+        raise SpekError(f"Git says: {said.rstrip('.')}.", "Mend that with git.")
