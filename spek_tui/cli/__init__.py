@@ -13,6 +13,7 @@ COMMANDS = {
     "init": "start",
     "search": "search",
     "audit": "audit",
+    "check": "check",
     "undo": "history",
     "history": "history",
     "knowledge": "knowledge",

@@ -8,6 +8,7 @@ from rich.text import Text
 from spek_tui.cli.terminal import UsageError, emit, is_interactive, show, tell
 from spek_tui.core.change import Change
 from spek_tui.core.diff import unified
+from spek_tui.markdown.secrets import mask_secrets
 from spek_tui.markdown.text import one_line, plural, visible
 from spek_tui.project import Project
 
@@ -51,8 +52,11 @@ def apply(project: Project, change: Change) -> None:
 
 
 def _diff(project: Project, change: Change) -> Iterator[Text]:
-    yield Text(one_line(change.title), "bold")
+    yield Text(one_line(mask_secrets(change.title)), "bold")
     for file in change.files:
         lines = unified(file, one_line(project.label(file))).removesuffix("\n").split("\n")
+        # Without the signs, so that a key that runs over several lines is still one key.
+        masked = mask_secrets("\n".join(line[1:] for line in lines[2:])).split("\n")
+        lines[2:] = [line[0] + text for line, text in zip(lines[2:], masked, strict=False)]
         for number, line in enumerate(lines):
             yield Text(visible(line), "bold" if number < 2 else _SIGN_STYLES.get(line[0], ""))

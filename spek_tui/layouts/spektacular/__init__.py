@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Draft, read_or_none
 from spek_tui.core.errors import SpekError
 from spek_tui.core.layout import Layout
 from spek_tui.core.listing import Listing, Wanted
-from spek_tui.core.model import Category, Entry, Source
+from spek_tui.core.loading import Shelf
+from spek_tui.core.model import Category, Entry, Finding, Progress, Source
 from spek_tui.core.parsing import file_entry
 from spek_tui.layouts.spektacular.categories import (
     ALWAYS_APPLIED,
@@ -128,6 +130,11 @@ class Spektacular(Layout):
             elif entry.category in ALWAYS_APPLIED:
                 entry.always_applied, entry.searchable = True, False
             yield entry
+
+    def check(self, base: KnowledgeBase, shelf: Shelf, progress: Progress) -> Iterable[Finding]:
+        from spek_tui.layouts.spektacular.checks import check  # Not needed to open a project.
+
+        return check(base, shelf, progress)
 
     def require_removable(self, entry: Entry) -> None:
         if entry.describes_category:

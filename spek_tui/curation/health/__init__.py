@@ -1,0 +1,113 @@
+"""Health: what is wrong with a base, and the fixes that are safe to offer."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
+from operator import attrgetter
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change, Draft
+from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.loading import Shelf
+from spek_tui.core.model import Entry, Finding, Progress, no_progress
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.curation.health import entries, links, pairs, stores
+from spek_tui.curation.health.subject import Subject, Survey
+from spek_tui.markdown.secrets import mask_secrets
+from spek_tui.markdown.text import decode, plural
+
+SEVERITIES = ("error", "warning", "note")
+
+STORE_CHECKS: tuple[Callable[[Shelf], Iterable[Finding]], ...] = (
+    stores.unavailable,
+    stores.skipped_files,
+    stores.load_problems,
+    stores.untitled,
+    stores.untagged,
+)
+ENTRY_CHECKS: tuple[Callable[[Subject], Iterable[Finding]], ...] = (
+    entries.secrets,
+    entries.conflict_markers,
+    entries.oversized,
+    entries.empty,
+    links.broken_links,
+)
+BASE_CHECKS: tuple[Callable[[KnowledgeBase, Scope, Progress], Iterable[Finding]], ...] = (
+    pairs.identical_copies,
+    pairs.related_entries,
+)
+
+_MOST_OF_A_KIND = 20
+"""In one entry. Mending those brings up the next."""
+_PROGRESS_STEP = 50
+
+
+def check(
+    base: KnowledgeBase, scope: Scope = EVERYTHING, progress: Progress = no_progress
+) -> list[Finding]:
+    """Errors, then warnings, then notes; within each, by store, path and line."""
+    sources = scope.select(base.sources)
+    within = base.within(scope)
+    found = list(_check_entries(base, within, progress))
+
+    def still_working(done: int, total: int) -> None:
+        progress(len(within), len(within))
+
+    for shelf in base.shelves:
+        if shelf.source in sources:
+            found += (finding for run in STORE_CHECKS for finding in run(shelf))
+            found += shelf.source.layout.check(base, shelf, still_working)
+    found += (finding for run in BASE_CHECKS for finding in run(base, scope, still_working))
+    if scope != Scope(scope.tier, scope.names):
+        found = [f for f in found if (entry := base.entry(f.address)) and scope.holds(entry)]
+    order = {source.address[:2]: number for number, source in enumerate(sources)}
+
+    def place(finding: Finding) -> tuple[int, int, str, int]:
+        rank = SEVERITIES.index(finding.severity or "note")
+        return rank, order.get(finding.address[:2], 0), finding.address.path, finding.line or 0
+
+    return sorted(map(_masked, found), key=place)
+
+
+def _check_entries(
+    base: KnowledgeBase, within: Sequence[Entry], progress: Progress
+) -> Iterator[Finding]:
+    survey, done = Survey(base), 0
+    for (source, file), group in groupby(within, attrgetter("source", "file")):
+        data = None
+        for entry in group:
+            if not done % _PROGRESS_STEP:
+                progress(done, len(within))
+            done += 1
+            if not entry.is_text:
+                continue
+            try:
+                data = source.store.read(file) if data is None else data
+                document = entry.layout.document(entry, data)
+            except NotFoundError:
+                continue  # Gone since it was loaded; the next snapshot agrees.
+            except SpekError as error:
+                yield Finding(entry.address, "unreadable", error.message, severity="error")
+                continue
+            subject = Subject(survey, entry, document, decode(document.data))
+            for run in ENTRY_CHECKS:
+                yield from islice(run(subject), _MOST_OF_A_KIND)
+
+
+def _masked(finding: Finding) -> Finding:
+    """Reasons and titles quote the person's text, which may hold a secret."""
+    fix = finding.fix and finding.fix._replace(title=mask_secrets(finding.fix.title))
+    return replace(finding, reason=mask_secrets(finding.reason), fix=fix)
+
+
+def plan_all_fixes(findings: Iterable[Finding]) -> tuple[Change, dict[Finding, SpekError]]:
+    """One change with every fix that can be planned now, and why each other one cannot."""
+    draft = Draft()
+    fixes = {finding: finding.fix for finding in findings if finding.fix}
+    refused = {}
+    for finding, fix in fixes.items():
+        try:
+            fix.plan(draft)
+        except SpekError as error:
+            refused[finding] = error
+    return draft.change(f"Fix {plural(len(fixes) - len(refused), 'finding')}"), refused

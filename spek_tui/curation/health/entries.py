@@ -1,0 +1,63 @@
+"""Checks of one entry's text."""
+
+import re
+from collections.abc import Iterator
+
+from spek_tui.core.listing import is_markdown
+from spek_tui.core.model import Finding
+from spek_tui.curation.health.subject import Subject
+from spek_tui.markdown.outline import fences
+from spek_tui.markdown.secrets import find_secrets
+from spek_tui.markdown.text import estimate_tokens
+
+MAX_TOKENS = 25_000
+MAX_ALWAYS_APPLIED_TOKENS = 2_000
+
+_MARKER = re.compile(r"^(?:(<{7})|>{7})(?:[ \t](?![<>])|\r?$)", re.MULTILINE)
+
+
+def secrets(subject: Subject) -> Iterator[Finding]:
+    for secret in find_secrets(subject.text):
+        reason = (
+            f"This looks like a secret ({secret.kind}, starting '{secret.shown}'). "
+            "If it is real, revoke it and take it out."
+        )
+        # Chance alone makes ids that look like keys, so those fail no build.
+        is_guess = secret.kind == "random string"
+        yield subject.finding("secret", "warning" if is_guess else "error", reason, secret.start)
+
+
+def conflict_markers(subject: Subject) -> Iterator[Finding]:
+    text = subject.text
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return
+    blocks = (fence for fence in fences(text) if fence.closed)
+    block, is_open = next(blocks, None), False
+    for marker in _MARKER.finditer(text):
+        was_open, is_open = is_open, bool(marker[1])
+        if was_open and not is_open:
+            continue
+        at = marker.start()
+        while block and block.end < at:
+            block = next(blocks, None)
+        if block and block.start < at:
+            reason = "A code block holds merge conflict markers. Resolve them, unless an example."
+            yield subject.finding("conflict", "note", reason, at)
+        else:
+            reason = "A merge left conflict markers here. Keep the right text and remove them."
+            yield subject.finding("conflict", "error", reason, at)
+
+
+def oversized(subject: Subject) -> Iterator[Finding]:
+    always = subject.entry.always_applied
+    tokens = estimate_tokens(subject.text)
+    if tokens > (MAX_ALWAYS_APPLIED_TOKENS if always else MAX_TOKENS):
+        cost = "every plan" if always else "an agent that reads it"
+        reason = f"It costs {cost} ~{tokens:,} tokens. Shorten it, or split it up."
+        yield subject.finding("oversized", "warning", reason)
+
+
+def empty(subject: Subject) -> Iterator[Finding]:
+    entry = subject.entry
+    if is_markdown(entry.file) and not entry.fields and not subject.document.body.strip():
+        yield subject.finding("empty", "warning", "It has no text. Write it, or delete it.")

@@ -1,0 +1,61 @@
+"""The edits behind the shared fixes. Each leaves alone a text that no longer needs it."""
+
+import re
+from pathlib import PurePosixPath
+
+from spek_tui.markdown.frontmatter import read_fields, read_frontmatter
+from spek_tui.markdown.links import links
+from spek_tui.markdown.outline import title_of
+from spek_tui.markdown.text import newline_of
+from spek_tui.markdown.yamltext import YamlError, quote
+
+_COLON_IN_VALUE = re.compile(
+    r"^((?!(?i:tags):)[\w-]+:[ \t]+)([^\s\"'\[{|>&*!#][^\r\n]*+)", re.MULTILINE
+)
+_UNDERLINED = re.compile(rb"([^\s][^\r\n]*+)\r?\n=+[ \t]*+(?=\r?\n|\Z)")
+
+
+def quote_value(data: bytes) -> bytes:
+    """`title: a: b` becomes `title: "a: b"`."""
+    block = read_frontmatter(data)
+    if not block.problem:
+        return data
+
+    def quoted(found: re.Match[str]) -> str:
+        value = found[2].partition(" #")[0].rstrip()
+        needs_it = ": " in f"{value} "
+        return found[1] + quote(value) + found[2][len(value) :] if needs_it else found[0]
+
+    try:
+        text = _COLON_IN_VALUE.sub(quoted, data[block.start : block.end].decode())
+    except UnicodeError:
+        raise YamlError("its frontmatter is not UTF-8 text") from None
+    mended = data[: block.start] + text.encode() + data[block.end :]
+    if (after := read_frontmatter(mended)).problem:
+        raise YamlError(after.problem, after.problem_line)
+    return mended
+
+
+def add_heading(data: bytes, file: str) -> bytes:
+    start = read_frontmatter(data).body_start
+    if title_of(data, start):
+        return data
+    if underlined := _UNDERLINED.match(data, start):
+        return data[:start] + b"# " + underlined[1] + data[underlined.end() :]
+    title = read_fields(data).get("title")
+    if not isinstance(title, str) or not title.strip():
+        name = re.sub("[-_]", " ", PurePosixPath(file).stem)
+        title = name[:1].upper() + name[1:]
+    heading = f"# {' '.join(title.split())}{newline_of(data) * 2}"
+    return data[:start] + heading.encode(errors="replace") + data[start:]
+
+
+def repoint(data: bytes, old: str, new: str) -> bytes:
+    """Change the target of every link to `old`."""
+    text = data.decode(errors="surrogateescape")
+    pieces, at = [], 0
+    for link in links(text):
+        if link.target == old:
+            pieces += [text[at : link.start], new]
+            at = link.end
+    return "".join([*pieces, text[at:]]).encode(errors="surrogateescape")

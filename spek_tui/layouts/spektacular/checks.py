@@ -1,0 +1,157 @@
+"""What only Spektacular makes of a store: files it misplaces, overloads or reads without tags."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from urllib.parse import unquote
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Draft
+from spek_tui.core.errors import SpekError
+from spek_tui.core.layout import editing
+from spek_tui.core.listing import is_markdown
+from spek_tui.core.loading import Shelf
+from spek_tui.core.model import Entry, Finding, Fix, Progress
+from spek_tui.layouts.spektacular.categories import (
+    ALWAYS_APPLIED,
+    CATEGORIES,
+    DESCRIPTIONS,
+    readme,
+)
+from spek_tui.layouts.spektacular.hidden_tags import hindrances, reveal_tags
+from spek_tui.markdown.links import is_relative, links
+from spek_tui.markdown.text import decode, estimate_tokens, fold, plural
+
+MAX_TERM_TOKENS = 200
+MAX_GLOSSARY_TOKENS = 2_000
+
+_PROGRESS_STEP = 200
+_LEFTOVER = re.compile(r"\.(?:orig|rej|bak|tmp)$", re.IGNORECASE)
+_SPELLINGS = {
+    spelling: category.name
+    for category in CATEGORIES
+    for spelling in (category.name, category.name.removesuffix("s"), f"{category.name}s")
+}
+
+
+def check(base: KnowledgeBase, shelf: Shelf, progress: Progress) -> Iterator[Finding]:
+    yield from _hidden_tags(shelf, progress)
+    yield from _misplaced(base, shelf)
+    yield from _stray_files(shelf)
+    yield from _missing_readmes(shelf)
+    yield from _bloated_glossary(shelf)
+
+
+def _hidden_tags(shelf: Shelf, progress: Progress) -> Iterator[Finding]:
+    tagged = [entry for entry in shelf.entries if entry.tags and entry.searchable]
+    for done, entry in enumerate(tagged):
+        if not done % _PROGRESS_STEP:
+            progress(done, len(tagged))
+        try:
+            found = list(hindrances(entry.read().data))
+        except SpekError:
+            continue  # The shared checks report a file that cannot be read.
+        if found:
+            reason = f"Spektacular sees no tags here: {'; '.join(h.cause for h in found)}."
+            remedy = ", ".join(hindrance.remedy for hindrance in found if hindrance.remedy)
+            title = remedy[:1].upper() + remedy[1:]
+            fix = Fix(title, partial(_reveal, entry)) if remedy else None
+            yield Finding(entry.address, "hidden-tags", reason, found[0].line, "warning", fix=fix)
+
+
+def _reveal(entry: Entry, draft: Draft) -> None:
+    with editing(entry.file):
+        draft.update(entry.source.store, entry.file, reveal_tags)
+
+
+def _misplaced(base: KnowledgeBase, shelf: Shelf) -> Iterator[Finding]:
+    is_linked: Callable[[Entry], bool] | None = None
+    for entry in shelf.entries:
+        meant = _SPELLINGS.get(fold(entry.category or posixpath.splitext(entry.file)[0]).strip())
+        if entry.category:
+            if meant in (None, entry.category):
+                continue
+            kind, reason = "category-name", f"Spektacular knows {meant}/, not {entry.category}/"
+        elif is_markdown(entry.file) and not fold(entry.file).startswith(("readme.", "index.")):
+            kind, reason = "no-category", "It lies outside every category"
+        else:
+            continue
+        reason += ", so no plan loads it." if meant in ALWAYS_APPLIED else "."
+        is_linked = is_linked or _link_test(base)
+        fix = None
+        if meant and not is_linked(entry):
+            path = f"{meant}/{entry.file.partition('/')[2] or entry.file}"
+            effect = ", where every plan loads it" if meant in ALWAYS_APPLIED else ""
+            move = partial(entry.layout.move, entry=entry, source=entry.source, path=path)
+            if path not in shelf.listing.versions:
+                fix = Fix(f"Move it to {path}{effect}", move)
+        reason += f" Move it into {f'{meant}/' if meant else 'one'}."
+        yield Finding(entry.address, kind, reason, severity="warning", fix=fix)
+
+
+def _link_test(base: KnowledgeBase) -> Callable[[Entry], bool]:
+    """Whether links may lead to or from an entry. The move command mends those; a fix does not."""
+    linking, names = set(), set()
+    for entry in base.entries:
+        if b"](" in entry.folded or b"]:" in entry.folded:
+            for link in links(decode(entry.folded)):
+                if is_relative(link.target) and (path := link.target.partition("#")[0]):
+                    linking.add(entry)
+                    names.add(posixpath.basename(unquote(path)))
+    return lambda entry: entry in linking or fold(posixpath.basename(entry.file)) in names
+
+
+def _stray_files(shelf: Shelf) -> Iterator[Finding]:
+    for entry in shelf.entries:
+        if is_markdown(entry.file):
+            continue
+        use = "every plan loads it" if entry.always_applied else "it counts as an entry"
+        if _LEFTOVER.search(entry.file):
+            fix = Fix(f"Delete {entry.file}", partial(entry.layout.remove, entry=entry))
+            reason = f"A merge or an editor left this here, and {use}."
+            yield Finding(entry.address, "stray", reason, severity="warning", fix=fix)
+        elif entry.always_applied and not entry.file.lower().endswith(".txt"):
+            reason = f"It is not Markdown, yet {use}. Move it, or list it in .spektacular_ignore."
+            yield Finding(entry.address, "stray", reason, severity="warning")
+
+
+def _missing_readmes(shelf: Shelf) -> Iterator[Finding]:
+    # Spektacular sets up only the stores of repos.
+    if shelf.source.tier != "repo":
+        return
+    listing = shelf.listing
+    present = {fold(file) for file in listing.versions if file[-9:].lower() == "readme.md"}
+    missing = {
+        path: category
+        for path, category in DESCRIPTIONS.items()
+        if category.name in listing.folders and fold(path) not in present
+    }
+
+    def add(draft: Draft) -> None:
+        for path, category in missing.items():
+            draft.write_if_absent(shelf.source.store, path, readme(category))
+
+    if missing:
+        folders = ", ".join(f"{category.name}/" for category in missing.values())
+        reason = f"No README.md tells agents what belongs in {folders}."
+        fix = Fix(f"Add {plural(len(missing), 'category README')}", add)
+        yield Finding(shelf.source.address, "no-readme", reason, severity="note", fix=fix)
+
+
+def _bloated_glossary(shelf: Shelf) -> Iterator[Finding]:
+    terms = [e for e in shelf.entries if e.category == "glossary" and e.always_applied]
+    sizes = {entry: estimate_tokens(decode(entry.folded)) for entry in terms}
+    for entry, tokens in sizes.items():
+        if tokens > MAX_TERM_TOKENS:
+            reason = (
+                f"Every plan loads these ~{tokens:,} tokens. Define one term in a sentence or "
+                "two, and move the rest to architecture/."
+            )
+            yield Finding(entry.address, "bloated-glossary", reason, severity="warning")
+    if len(terms) > 1 and (total := sum(sizes.values())) > MAX_GLOSSARY_TOKENS:
+        reason = (
+            f"Every plan loads all {len(terms):,} glossary entries, ~{total:,} tokens. "
+            "Keep the terms that an agent would get wrong."
+        )
+        yield Finding(shelf.source.address, "bloated-glossary", reason, severity="warning")

@@ -1,0 +1,217 @@
+"""Finding credentials in text, and hiding them.
+
+Every repeat is bounded, or possessive and tried once per run of characters, so time is linear.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from math import log2
+from string import ascii_letters, digits
+from typing import NamedTuple
+
+_HEX = "[0-9a-fA-F]"
+_ALNUM = "[A-Za-z0-9]"
+_SAFE = r"[\w-]"
+
+TOKENS = {
+    "AWS access key": r"A[KS]IA[A-Z0-9]{16}",
+    "Google API key": rf"AIza{_SAFE}{{35}}",
+    "Google access token": r"ya29\.[\w.-]{19,}[\w-]",
+    "DigitalOcean token": rf"do[por]_v1_{_HEX}{{64}}",
+    "Databricks token": rf"dapi{_HEX}{{32}}",
+    "GitHub token": rf"gh[pousr]_{_ALNUM}{{36,}}+|github_pat_\w{{60,}}+",
+    "GitLab token": rf"glpat-{_SAFE}{{20,}}+",
+    "Atlassian token": r"AT(?:[AC]TT3|BB)[\w=-]{24,}+",
+    "npm token": rf"npm_{_ALNUM}{{36,}}+",
+    "PyPI token": rf"pypi-AgEIcHlwaS5vcmc{_SAFE}{{20,}}+",
+    "Anthropic key": rf"sk-ant-{_SAFE}{{20,}}+",
+    "OpenAI key": rf"sk-(?!(?:[a-z]{{1,15}}-){{3}}){_SAFE}{{32,}}+",
+    "xAI key": rf"xai-{_ALNUM}{{40,}}+",
+    "Groq key": rf"gsk_{_ALNUM}{{40,}}+",
+    "Perplexity key": rf"pplx-{_ALNUM}{{40,}}+",
+    "Hugging Face token": rf"hf_{_ALNUM}{{30,}}+",
+    "Replicate token": rf"r8_{_ALNUM}{{30,}}+",
+    "Stripe key": rf"[sr]k_(?:live|test)_{_ALNUM}{{16,}}+",
+    "Square token": rf"sq0[a-z]{{3}}-{_SAFE}{{22,}}+",
+    "Braintree token": r"access_token\$production\$\w[\w$]{7,}+",
+    "Shopify token": rf"shp(?:at|ss|ca|pa)_{_HEX}{{32}}",
+    "Slack token": r"(?:xox[abposr]|xapp)-[A-Za-z0-9-]{10,}+",
+    "Slack webhook": rf"services/T[A-Z0-9]{{2,20}}+/B[A-Z0-9]{{2,20}}+/{_ALNUM}{{8,}}+",
+    "Twilio key": rf"SK{_HEX}{{32}}",
+    "SendGrid key": rf"SG\.{_SAFE}{{22}}\.{_SAFE}{{43}}",
+    "Mailgun key": rf"key-{_ALNUM}{{32}}",
+    "Discord token": rf"[MNO]{_SAFE}{{23,25}}\.{_SAFE}{{6}}\.{_SAFE}{{27,}}+",
+    "Telegram token": rf"(?:bot)?\d{{8,10}}:{_SAFE}{{35}}",
+    "JSON web token": rf"(?<![_-])eyJ{_SAFE}{{4,}}+\.eyJ{_SAFE}++\.{_SAFE}++",
+}
+"""Secrets that are one word, known by how it starts."""
+
+_KINDS = list(TOKENS)
+_TOKEN = f"(?<!{_ALNUM})(?:{'|'.join(f'({shape})' for shape in TOKENS.values())})(?!{_ALNUM})"
+_RANDOM = r"[A-Za-z0-9+/_-]{32,}+={0,2}"
+
+# Those are only looked for in long words, which a translation finds far faster than a pattern.
+_WORD_BYTES = (ascii_letters + digits + "_-+/=.:$").encode()
+_SILHOUETTE = bytes(ord("w" if byte in _WORD_BYTES else " ") for byte in range(256))
+_LONG_WORD = re.compile(b"w" * 15 + b"+")
+
+_CODE = re.compile(
+    r"""[<{$%\[(*/~&|]|\.\.?/|\w+://       # a placeholder, a variable, a path or an address
+    |[A-Za-z_][\w.:-]*+[(\[<]              # a call, an index or a generic type
+    |[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w*+)++!?$   # a dotted name
+    |(?:[A-Za-z]++[_/|-])++[A-Za-z]*+$     # words joined up: a name, or a hint at what goes here
+    |[\d,._~+-]*+[kKmM]?$(?<![\d]{8})      # a quantity
+    |(.)\1*+$|.*\.\.\.|.*[xX]{4}           # blanked out or cut short
+    """,
+    re.VERBOSE,
+)
+_STAND_INS = re.compile(r"(?i)(?:my|your)?_?(?:pass(?:w(?:or)?d)?|pwd|secret|token)|redacted")
+_ABOUT_A_SECRET = re.compile(r"(?i)name|ref|file|path|ur[il]|type|count|limit|izer|^s$")
+_ISSUER = re.compile(r"4|5[1-5]|2[2-7]|3[04-8]|6(?:011|2|4[4-9]|5)")
+_WORDY = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
+
+
+class Secret(NamedTuple):
+    """`start:end` is its place in the text. `shown` is as much of it as may be printed."""
+
+    kind: str
+    line: int
+    start: int
+    end: int
+    shown: str
+
+
+class Phrase(NamedTuple):
+    """A secret known by what stands around it. The pattern's group `secret` is the secret."""
+
+    kind: str
+    hints: tuple[str, ...]
+    """The lower-cased text holds one of these, or the pattern cannot match."""
+    pattern: str
+    is_real: Callable[[re.Match[str]], bool] = bool
+
+
+def _is_url_password(found: re.Match[str]) -> bool:
+    value = found["secret"]
+    return value[0] not in "<{$%[*" and len(set(value)) > 1 and not _STAND_INS.fullmatch(value)
+
+
+def _is_password(found: re.Match[str]) -> bool:
+    value = found["secret"].rstrip(".,;:)]}")
+    if len(value) < 8 or _CODE.match(value[:200]) or _STAND_INS.fullmatch(value):
+        return False
+    if _ABOUT_A_SECRET.search(found["rest"]):
+        return False
+    if found["quote"] or not value.isalpha():
+        return True
+    # A bare word is prose or a variable, unless it is all that follows `password`.
+    after = found.string[found.end() : found.end() + 80].partition("\n")[0]
+    is_alone = value == found["secret"] and not after.strip(" \t\r`")
+    return is_alone and found["name"].lower().startswith("pass")
+
+
+def _is_card(found: re.Match[str]) -> bool:
+    number = re.sub("[ -]", "", found["secret"])
+    doubled = (sum(divmod(int(digit) * 2, 10)) for digit in number[-2::-2])
+    luhn = sum(map(int, number[::-2])) + sum(doubled)
+    is_shaped = 13 <= len(number) <= 19 and len(set(number)) > 3
+    is_time = re.match(r"20[0-3]\d-?[01]\d-?[0-3]\d", found["secret"])
+    return is_shaped and not is_time and not luhn % 10 and bool(_ISSUER.match(number))
+
+
+PHRASES = (
+    Phrase(
+        "private key",
+        ("private key",),
+        r"(?P<secret>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:[\s>]|\\[rn]){0,40}+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n]*+"
+        r"|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\s{0,40}+-----END|\r?\n=|\\n)))*+)",
+    ),
+    Phrase(
+        "password in a URL",
+        ("@",),
+        r"://[^\s:/@]{0,200}+:(?P<secret>[^\s/@•]{3,500}+)@",
+        _is_url_password,
+    ),
+    Phrase(
+        "password or token",
+        ("passw", "secret", "token", "apikey", "api_key", "api-key"),
+        r"(?=[pstaPSTA])(?P<name>(?i:passw(?:or)?d|secret|token|api[_-]?key))(?P<rest>[\w-]{0,40}+)"
+        r"[\"'`*]{0,2}+[ \t]{0,20}+(?::=|=>|[:=])(?![:=])(?:\*\*)?+[ \t]{0,20}+(?P<quote>[\"'`]?)"
+        r"(?P<secret>[^\s\"'`•\u2e80-\uffff]{8,}+)",
+        _is_password,
+    ),
+    Phrase(
+        "card number",
+        tuple("23456"),
+        r"(?P<secret>[2-6](?<![\w./=#-].)\d{3}(?:\d{9,15}+|(?:[ -]\d{4,6}+){2,3}+(?:[ -]\d{1,3}+"
+        r"(?![\d/]))??))(?![\w-]|\.\d)",
+        _is_card,
+    ),
+)
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """In the order of the text, none overlapping another."""
+    secrets: list[Secret] = []
+    line, counted = 1, 0
+    # The sort is stable, so of two at one place the more exact kind names it.
+    for start, end, kind in sorted(_matches(text), key=lambda match: match[0]):
+        if secrets and start < secrets[-1].end:
+            last = secrets[-1]
+            kind = kind if last.kind == "random string" else last.kind
+            secrets[-1] = last._replace(kind=kind, end=max(end, last.end))
+            continue
+        line += text.count("\n", counted, start)
+        counted = start
+        shown = text[start : start + min(4, (end - start) // 3)]
+        secrets.append(Secret(kind, line, start, end, shown))
+    return secrets
+
+
+def mask_secrets(text: str) -> str:
+    """The text with each secret hidden, and every line where it was."""
+    pieces, at = [], 0
+    for secret in find_secrets(text):
+        hidden = text[secret.start + len(secret.shown) : secret.end]
+        pieces += [text[at : secret.start], secret.shown, re.sub(r"[^\r\n]+", "••••••", hidden)]
+        at = secret.end
+    return "".join([*pieces, text[at:]])
+
+
+def _matches(text: str) -> Iterator[tuple[int, int, str]]:
+    silhouette = text.encode("ascii", "replace").translate(_SILHOUETTE)
+    words = [word.span() for word in _LONG_WORD.finditer(silhouette)]
+    if words:
+        tokens = re.compile(_TOKEN, re.ASCII)
+        for start, end in words:
+            for found in tokens.finditer(text, start, end):
+                yield *found.span(), _KINDS[(found.lastindex or 0) - 1]
+    lowered = text.lower()
+    for kind, hints, pattern, is_real in PHRASES:
+        if any(map(lowered.__contains__, hints)):
+            for found in filter(is_real, re.finditer(pattern, text)):
+                yield *found.span("secret"), kind
+    for start, end in words:
+        if end - start >= 32 and not _is_public(text, start, end):
+            for found in re.compile(_RANDOM).finditer(text, start, end):
+                if _is_random(found[0]):
+                    yield *found.span(), "random string"
+
+
+def _is_public(text: str, start: int, end: int) -> bool:
+    """Whether a long word is part of an address, a digest, a public key or an embedded file."""
+    before = text[max(start - 300, 0) : start].rpartition("\n")[2]
+    word = before.rpartition(" ")[2] + text[start : min(end, start + 40)]
+    is_named = re.search(r"://|\]\(|base64,|(?i:sha\d{1,3}[-:])|\bh1:", word)
+    return bool(is_named) or text.startswith(("AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj"), start)
+
+
+def _is_random(word: str) -> bool:
+    if not all(re.search(kind, word) for kind in ("[a-z]", "[A-Z]", "[0-9]")):
+        return False
+    shares = [count / len(word) for count in Counter(word).values()]
+    entropy = -sum(share * log2(share) for share in shares)
+    # Paths and long identifiers are as varied, but are mostly made of words.
+    return entropy > 4.2 and sum(map(len, _WORDY.findall(word))) < 0.6 * len(word)
