@@ -44,6 +44,7 @@ class Project:
         self.layouts = layouts
         self.name = layouts[0].project_name() if layouts else root.name
         self.sources = _named_apart([s for layout in layouts for s in layout.sources()])
+        self._opened_with = self._settings()
 
     @classmethod
     def open(cls, folder: str | Path | None = None) -> Project:
@@ -63,6 +64,18 @@ class Project:
     def at(cls, root: Path) -> Project:
         layouts = [layout for kind in LAYOUTS if (layout := kind(root)).is_present()]
         return cls(root, layouts or [Plain(root)])
+
+    def refreshed(self) -> Project:
+        """This project, or a new one if its config or its stores' presence has changed."""
+        return self if self._settings() == self._opened_with else Project.at(self.root)
+
+    def _settings(self) -> list[object]:
+        files = [file for layout in self.layouts for file in layout.config_files()]
+        return [
+            *(kind(self.root).is_present() for kind in LAYOUTS),
+            *(os.path.isdir(source.location) for source in self.sources),
+            *(_stamp(file) for file in files),
+        ]
 
     @cached_property
     def writer(self) -> Writer:
@@ -145,6 +158,14 @@ def _up_to_git_root(start: Path) -> Iterator[Path]:
         yield folder
         if os.path.exists(folder / ".git"):
             return
+
+
+def _stamp(file: Path) -> object:
+    try:
+        status = file.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def _named_apart(sources: list[Source]) -> list[Source]:

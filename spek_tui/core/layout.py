@@ -83,6 +83,10 @@ class Layout(ABC):
     def files(self, source: Source) -> Listing:
         return walk(source.store, wanted=self.wanted(source))
 
+    def file_of(self, path: str) -> str:
+        """The file that holds, or would hold, the entry at `path`."""
+        return path
+
     def group(self, file: str) -> str:
         """Files with the same group are loaded together, and again when any of them changes."""
         return file
@@ -124,9 +128,10 @@ class Layout(ABC):
     def new_path(self, source: Source, category: str, title: str) -> str:
         return f"{category}/{slug(title) or 'entry'}.md".lstrip("/")
 
-    def new_entry(self, source: Source, path: str, title: str, tags: Sequence[str]) -> bytes:
-        """The text to start a new entry from."""
-        return set_tags(f"# {title}\n\n".encode(), tags)
+    def new_entry(
+        self, source: Source, path: str, title: str, tags: Sequence[str], body: str
+    ) -> bytes:
+        return set_tags(f"# {title}\n\n{body}".rstrip("\n").encode() + b"\n", tags)
 
     def create(self, draft: Draft, source: Source, path: str, data: bytes) -> None:
         require_free(draft, source, path)

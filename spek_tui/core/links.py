@@ -1,12 +1,17 @@
 """Where a relative link in an entry leads."""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import unquote
 
 from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Address, Entry
 from spek_tui.core.store import Store
-from spek_tui.markdown.links import is_relative
+from spek_tui.markdown.links import is_relative, links
+from spek_tui.markdown.text import fold
 
 
 def place(store: Store, path: str) -> str:
@@ -33,3 +38,21 @@ def linked_entry(base: KnowledgeBase, entry: Entry, target: str) -> Entry | None
                 if found := base.entry(Address(source.tier, source.name, candidate)):
                     return found
     return None
+
+
+def entries_linking_to(base: KnowledgeBase, entry: Entry) -> Iterator[Entry]:
+    """The entries of other files that link to this one's."""
+    wanted = place(entry.source.store, entry.file)
+    # However a link spells the name, it keeps its plain letters, so few entries need reading.
+    runs = re.findall(r"[a-z0-9_.-]+", fold(entry.file.rpartition("/")[2]))
+    needle = max(runs, key=len, default="").encode()
+    for other in base.entries:
+        if needle in other.folded and place(other.source.store, other.file) != wanted:
+            with suppress(SpekError):
+                targets = (link.target for link in links(other.read().body))
+                places = (
+                    link_place(other.source.store, other.file, t)
+                    for t in filter(is_relative, targets)
+                )
+                if wanted in places:
+                    yield other

@@ -61,11 +61,11 @@ def fill_shelf(listed: Shelf, previous: Shelf | None, progress: Progress = no_pr
 def read_entry(source: Source, path: str) -> Entry:
     """One entry, without loading the rest of its store."""
     path = tidy_path(path)
-    for file in dict.fromkeys([path, path.rpartition("#")[0] or path]):
-        if source.store.exists(file):
-            for entry in _read_group(source, source.layout.group_files(source, file)):
-                if entry.path == path:
-                    return entry
+    file = source.layout.file_of(path)
+    if source.store.exists(file):
+        for entry in _read_group(source, source.layout.group_files(source, file)):
+            if entry.path == path:
+                return entry
     raise NotFoundError(path, f"`spek-tui search` finds the entries of {source.address}.")
 
 

@@ -1,0 +1,164 @@
+"""What a change means for agents, beyond the lines that it touches."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change, FileChange
+from spek_tui.core.links import entries_linking_to, place
+from spek_tui.core.listing import is_wanted
+from spek_tui.core.model import Document, Entry, Source
+from spek_tui.curation.neighbours import closest_entries
+from spek_tui.markdown.secrets import find_secrets
+from spek_tui.markdown.text import decode, estimate_tokens, plural
+
+_MOST_NAMED = 3
+# A change to more entries than this is summed up, not remarked on entry by entry.
+_FEW = 5
+
+
+class Consequence(NamedTuple):
+    text: str
+    warning: bool = False
+
+
+class _Version(NamedTuple):
+    entry: Entry
+    document: Document
+
+
+class _Shift(NamedTuple):
+    """One entry before and after."""
+
+    old: _Version | None
+    new: _Version | None
+
+
+def consequences(base: KnowledgeBase, change: Change) -> list[Consequence]:
+    """Warnings first."""
+    shifts = _shifts(base, change)
+    found = [*_secrets(change), *_tags(shifts), *_cost(shifts)]
+    for shift in shifts if len(shifts) <= _FEW else ():
+        for remark in _REMARKS:
+            for text, warning in remark(base, shift):
+                version = shift.new or shift.old
+                named = f"{version.entry.path}: " if version and len(shifts) > 1 else ""
+                found.append(Consequence(named + text, warning))
+    return sorted(found, key=lambda consequence: not consequence.warning)
+
+
+def _shifts(base: KnowledgeBase, change: Change) -> list[_Shift]:
+    wanted = {source: source.layout.wanted(source) for source in base.sources if source.opened}
+    old: dict[object, _Version] = {}
+    new: dict[object, _Version] = {}
+    for file in change.files:
+        for source, path in _homes(list(wanted), file):
+            if is_wanted(wanted[source], path):
+                for versions, data in ((old, file.before), (new, file.after)):
+                    for entry in source.layout.entries(
+                        source, {} if data is None else {path: data}
+                    ):
+                        document = source.layout.document(entry, data or b"")
+                        versions[entry.address] = _Version(entry, document)
+                break
+    shifts = [_Shift(old.pop(key), new.pop(key)) for key in list(old) if key in new]
+    shifts = [s for s in shifts if s.old and s.new and s.old.document.data != s.new.document.data]
+    if len(old) == len(new) == 1:  # A move.
+        return [_Shift(*old.values(), *new.values()), *shifts]
+    gone, come = (_Shift(v, None) for v in old.values()), (_Shift(None, v) for v in new.values())
+    return [*gone, *come, *shifts]
+
+
+def _homes(sources: Sequence[Source], file: FileChange) -> Iterator[tuple[Source, str]]:
+    """The stores that a file lies in, and its path in each."""
+    where = place(file.store, file.path)
+    for source in sources:
+        root = os.path.join(place(source.store, ""), "")
+        if where.startswith(root):
+            yield source, where.removeprefix(root).replace(os.sep, "/")
+
+
+def _secrets(change: Change) -> Iterator[Consequence]:
+    for file in change.files:
+        before, after = decode(file.before or b""), decode(file.after or b"")
+        for secret in find_secrets(after)[:_MOST_NAMED]:
+            if after[secret.start : secret.end] not in before:
+                where = f"Line {secret.line} of {file.path}"
+                yield Consequence(
+                    f"{where} looks like a secret: {secret.kind}, {secret.shown}", True
+                )
+
+
+def _tags(shifts: Sequence[_Shift]) -> Iterator[Consequence]:
+    gained: Counter[str] = Counter()
+    lost: Counter[str] = Counter()
+    for old, new in shifts:
+        before, after = old.entry.tags if old else (), new.entry.tags if new else ()
+        gained.update(tag for tag in after if tag not in before)
+        lost.update(tag for tag in before if tag not in after)
+    for verb, counts in (("gained", gained), ("lost", lost)):
+        if counts:
+            tags = (t if n == 1 else f"{t} ({plural(n, 'entry')})" for t, n in counts.items())
+            yield Consequence(f"Tags {verb}: {', '.join(tags)}")
+
+
+def _cost(shifts: Sequence[_Shift]) -> Iterator[Consequence]:
+    def tokens(version: _Version | None) -> int:
+        loaded = version and version.entry.always_applied
+        return estimate_tokens(decode(version.document.data)) if version and loaded else 0
+
+    if more := sum(tokens(new) - tokens(old) for old, new in shifts):
+        amount = f"~{plural(abs(more), 'token')}"
+        yield Consequence(
+            f"Adds {amount} to every plan" if more > 0 else f"Takes {amount} out of every plan"
+        )
+
+
+def _reach(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
+    old, new = (version.entry if version else None for version in shift)
+    if old and old.searchable and not (new and new.searchable):
+        yield Consequence("Leaves search", warning=new is not None)
+    elif old and new and new.searchable and not old.searchable:
+        yield Consequence("Enters search")
+    if new and new.always_applied and set(new.tags) - set(old.tags if old else ()):
+        yield Consequence("It is always applied, so its tags retrieve nothing")
+    if new and new.problem and new.problem != (old and old.problem):
+        line = f"Line {new.problem.line}: " if new.problem.line else ""
+        yield Consequence(line + new.problem.reason, True)
+
+
+def _company(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
+    old, new = shift
+    if not new or not new.document.body.strip() or new.entry.describes_category:
+        return
+    own = {version.entry.address for version in shift if version}
+    twins = [e for e in base.entries if e.checksum == new.entry.checksum and e.address not in own]
+    if twins:
+        yield Consequence(f"Identical to {_named(twins)}", True)
+    elif not old:
+        near = closest_entries(base, new.entry.title, new.document.body)
+        if near := [entry for entry in near if entry.address not in own]:
+            yield Consequence(f"Closest existing entries: {_named(near)}")
+
+
+def _orphaned_links(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
+    if shift.old and not shift.new and not shift.old.entry.anchor:
+        linking = list(entries_linking_to(base, shift.old.entry))
+        if linking:
+            yield Consequence(f"Breaks the links to it in {_named(linking)}", True)
+
+
+def _named(entries: Sequence[Entry]) -> str:
+    more = f" and {len(entries) - _MOST_NAMED:,} more" if len(entries) > _MOST_NAMED else ""
+    return ", ".join(str(entry.address) for entry in entries[:_MOST_NAMED]) + more
+
+
+_REMARKS: tuple[Callable[[KnowledgeBase, _Shift], Iterator[Consequence]], ...] = (
+    _reach,
+    _company,
+    _orphaned_links,
+)

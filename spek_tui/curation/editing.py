@@ -1,0 +1,106 @@
+"""Creating, editing, moving and deleting entries. Each only plans a Change."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change, Draft, plan
+from spek_tui.core.errors import SpekError
+from spek_tui.core.links import entries_linking_to, link_place, place
+from spek_tui.core.listing import is_markdown
+from spek_tui.core.model import Entry, Source
+from spek_tui.core.store import Store, tidy_path
+from spek_tui.curation.tagging import require_writable
+from spek_tui.markdown.links import is_relative, links
+
+
+def plan_create(source: Source, path: str, title: str, tags: Sequence[str], body: str) -> Change:
+    title = " ".join(title.split())
+    if not title:
+        raise SpekError("The entry has no title.", "Give it one.")
+    path, layout = _entry_path(path), source.layout
+    data = layout.new_entry(source, path, title, tags, body.strip("\n"))
+    return plan(f"Create {path}", lambda draft: layout.create(draft, source, path, data))
+
+
+def plan_edit(entry: Entry, data: bytes) -> Change:
+    """`data` is the entry's own text, as `Entry.read` gives it."""
+    require_writable(entry)
+    return plan(f"Edit {entry.path}", lambda draft: entry.layout.replace(draft, entry, data))
+
+
+def require_removable(entry: Entry) -> None:
+    require_writable(entry)
+    entry.layout.require_removable(entry)
+
+
+def plan_delete(entry: Entry) -> Change:
+    require_removable(entry)
+    return plan(f"Delete {entry.path}", lambda draft: entry.layout.remove(draft, entry))
+
+
+def plan_move(base: KnowledgeBase, entry: Entry, source: Source, path: str) -> Change:
+    """A path that ends in `/` keeps the file's name. Links to and from the entry are mended."""
+    require_removable(entry)
+    if path.strip().endswith("/"):
+        path = path.strip() + entry.path.rpartition("/")[2]
+    path = _entry_path(path, is_markdown(entry.file))
+    target = path if source is entry.source else f"{source.address}/{path}"
+    title = f"Move {entry.path} to {target}"
+    if (source, path) == (entry.source, entry.path):
+        return plan(title)
+    steps = [partial(entry.layout.move, entry=entry, source=source, path=path)]
+    whole_file = not entry.anchor and source.layout.file_of(path) == path
+    return plan(title, *steps, *(_link_mends(base, entry, source, path) if whole_file else ()))
+
+
+def _entry_path(typed: str, markdown: bool = True) -> str:
+    path = tidy_path(typed.strip().replace("\\", "/"))
+    if typed.strip().endswith("/"):
+        raise SpekError(f"{typed} is a folder.", "Add a file name.")
+    return f"{path}.md" if markdown and not is_markdown(path.partition("#")[0]) else path
+
+
+def _link_mends(
+    base: KnowledgeBase, entry: Entry, source: Source, path: str
+) -> Iterator[Callable[[Draft], None]]:
+    old, new = place(entry.source.store, entry.file), place(source.store, path)
+
+    def mend(draft: Draft, written_in: tuple[Store, str], now_in: tuple[Store, str]) -> None:
+        folder = os.path.dirname(place(*now_in))
+        text = draft.read(*now_in).decode(errors="surrogateescape")
+        for target, start, end in reversed(list(links(text))):
+            if not is_relative(target) or target.startswith("#"):
+                continue
+            meant = link_place(*written_in, target)
+            meant = new if meant == old else meant
+            if link_place(*now_in, target) != meant and os.path.isabs(meant) == os.path.isabs(
+                folder
+            ):
+                text = text[:start] + _respelled(target, meant, folder) + text[end:]
+        draft.write(*now_in, text.encode(errors="surrogateescape"))
+
+    if entry.is_text and is_markdown(entry.file):
+        yield partial(
+            mend, written_in=(entry.source.store, entry.file), now_in=(source.store, path)
+        )
+    files = {(e.source.store, e.file): None for e in entries_linking_to(base, entry) if e.writable}
+    for file in files:
+        yield partial(mend, written_in=file, now_in=file)
+
+
+def _respelled(target: str, meant: str, folder: str) -> str:
+    """A link to `meant` from `folder`, with the old one's fragment."""
+    try:
+        path = Path(os.path.relpath(meant, folder)).as_posix()
+    except ValueError:
+        return target  # Another drive: no relative link can reach it.
+    old_path = target.partition("#")[0].partition("?")[0]
+    lead = "./" if old_path.startswith("./") and not path.startswith("..") else ""
+    path = "".join(quote(char) if char in " ()<>#?%" else char for char in path)
+    return lead + path + "/" * old_path.endswith("/") + target[len(old_path) :]
