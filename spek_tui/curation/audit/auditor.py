@@ -1,25 +1,27 @@
 """Judging the tags of a base's entries, one entry at a time."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import chain
+import re
+from collections.abc import Sequence
+from threading import Lock
 
 from spek_tui.core.base import KnowledgeBase
-from spek_tui.core.errors import SpekError
-from spek_tui.core.model import Address, Document, Entry, Finding, Progress, no_progress
+from spek_tui.core.model import Document, Entry, Finding, Progress, no_progress
+from spek_tui.core.ranking import MIN_PREFIX
 from spek_tui.core.scope import EVERYTHING, Scope
-from spek_tui.curation.audit import weights
+from spek_tui.curation.audit import judgement
 from spek_tui.curation.audit.evidence import Evidence
 from spek_tui.curation.audit.profile import Profile, line_naming
 from spek_tui.curation.audit.reasons import why_missing, why_unsupported
-from spek_tui.curation.audit.similarity import Neighbours, Packed
-from spek_tui.curation.audit.statistics import TagUse, WordUse
-from spek_tui.curation.audit.terms import tag_key, term
-from spek_tui.curation.vocabulary import likely_variants, redundant_tags, without_spaces
+from spek_tui.curation.audit.spelling import spelling_findings
+from spek_tui.curation.audit.survey import Survey, document_of
+from spek_tui.curation.audit.terms import tag_term
+from spek_tui.curation.vocabulary import likely_variants
+from spek_tui.markdown.text import fold
 
-_PROGRESS_STEP = 25
-_PROFILES_KEPT = 512
+_TICKED_FROM = 0.5
+_REMOVAL_TICKED_FROM = 0.8
+"""Taking away a tag that somebody chose needs more than adding one."""
+_SIMILAR_FROM = 0.25
 
 
 def auditable(
@@ -42,134 +44,73 @@ def _has_subject(entry: Entry) -> bool:
 
 def is_ticked(finding: Finding) -> bool:
     """Whether a finding is sure enough to start ticked."""
-    return finding.confidence is None or finding.confidence >= 0.4
+    needed = _REMOVAL_TICKED_FROM if finding.kind == "unsupported" else _TICKED_FROM
+    return finding.confidence is None or finding.confidence >= needed
 
 
 class Auditor:
+    """Judges entries by the habits of their base. Any thread may ask."""
+
     def __init__(self, base: KnowledgeBase, progress: Progress = no_progress) -> None:
-        self._entries = list(filter(_has_subject, base.entries))
-        self._numbers = {entry.address: number for number, entry in enumerate(self._entries)}
-        self._learned: dict[Address, tuple[str, ...]] = {}
-        self._counts = Counter(chain.from_iterable(entry.tags for entry in self._entries))
-        self._variants = likely_variants(self._counts)
-        self._tags = {tag_key(tag): tag for tag, _ in reversed(self._counts.most_common())}
-        self._profile = lru_cache(_PROFILES_KEPT)(partial(Profile, known=self._tags))
-        self._words, self._use, self._all = WordUse(), TagUse(), Neighbours()
-        self._texts: list[Packed] = []
-        total = len(self._entries)
-        for number, entry in enumerate(self._entries):
-            if not number % _PROGRESS_STEP:
-                progress(number, total)
-            self._texts.append(
-                self._words.add(self._profile(entry.title, _read(entry).body, entry.file))
-            )
-        for number, entry in enumerate(self._entries):
-            vector = self._words.vector(self._texts[number].items())
-            self._all.add(number, vector)
-            self._use.set(number, entry.tags, self._texts[number], vector)
-        self._forms = {term(word): word for word, _ in reversed(self._words.written.most_common())}
+        self._survey = Survey(list(filter(_has_subject, base.entries)), progress)
+        self._variants: dict[str, str] | None = None
+        self._lock = Lock()
 
     def review(self, entry: Entry, offer: int = 0) -> list[Finding]:
-        tags = self._learned.get(entry.address, entry.tags)
-        document = _read(entry)
-        profile = self._profile(entry.title, document.body, entry.file)
-        evidence = Evidence(profile, tags, self._numbers.get(entry.address), self._words, self._use)
-        found = list(self._misspelt(entry, tags))
-        for tag in tags:
-            key = tag_key(tag)
-            sure = weights.UNSUPPORTED.confidence(evidence.against(tag, key))
-            if sure >= 0.25:
-                found.append(
-                    Finding(
-                        entry.address,
-                        "unsupported",
-                        why_unsupported(evidence, key),
-                        confidence=round(sure, 2),
-                        tag=tag,
-                    )
-                )
-        for sure, tag in self._missing(evidence, offer if found or not tags else 0):
-            line = line_naming(tag, document.body)
-            found.append(
-                Finding(
-                    entry.address,
-                    "missing",
-                    why_missing(evidence, tag_key(tag)),
-                    None if line is None else line + document.body_line,
-                    confidence=round(sure, 2),
-                    tag=tag,
-                )
-            )
+        """What to change. An entry that needs a look gets at least `offer` tags to choose from."""
+        document = document_of(entry)
+        with self._lock:
+            survey = self._survey
+            tags = survey.tags(entry)
+            profile = survey.profile(entry.title, document.body, entry.file)
+            evidence = Evidence(survey, profile, tags, survey.numbers.get(entry.address))
+            if self._variants is None:
+                self._variants = likely_variants(+survey.counts)
+            found = list(spelling_findings(entry.address, tags, survey.counts, self._variants))
+
+            def report(kind: str, reason: str, verdict: judgement.Verdict) -> None:
+                line = _line(verdict.tag, profile, document)
+                sure = max(round(verdict.confidence, 2), 0.01)
+                found.append(Finding(entry.address, kind, reason, line, None, sure, verdict.tag))
+
+            for verdict in judgement.unsupported(evidence, tags):
+                if not _is_overlooked(verdict.tag, profile, entry):
+                    report("unsupported", why_unsupported(evidence, verdict.tag), verdict)
+            for verdict in judgement.missing(evidence, offer, bool(found)):
+                report("missing", why_missing(evidence, verdict.tag), verdict)
         return found
 
     def learn(self, entry: Entry, tags: Sequence[str]) -> None:
-        self._learned[entry.address] = tuple(tags)
-        for tag in tags:
-            self._tags.setdefault(tag_key(tag), tag)
-        if (number := self._numbers.get(entry.address)) is not None:
-            text = self._texts[number]
-            self._use.set(number, tags, text, self._words.vector(text.items()))
+        """Take it that the entry now has these tags, in this and every later review."""
+        with self._lock:
+            self._survey.retag(entry, tuple(tags))
+            self._variants = None
 
     def suggest(self, title: str, body: str, file: str = "") -> list[str]:
-        evidence = Evidence(self._profile(title, body, file), (), None, self._words, self._use)
-        return [tag for _, tag in self._missing(evidence, 0)]
+        """Tags for an entry that is not yet written, surest first."""
+        with self._lock:
+            evidence = Evidence(self._survey, self._survey.profile(title, body, file), ())
+            return [verdict.tag for verdict in judgement.missing(evidence)]
 
     def closest(self, title: str, body: str, count: int = 3) -> list[Entry]:
-        vector = self._words.vector(self._profile(title, body, "").weights.items())
-        return [
-            self._entries[n] for alike, n in self._all.nearest(vector, count, None) if alike > 0.3
-        ]
-
-    def _missing(self, evidence: Evidence, offer: int) -> list[tuple[float, str]]:
-        found = {
-            self._tags[key]: weights.MISSING.confidence(evidence.for_known(key))
-            for key in evidence.known_candidates()
-        }
-        if not evidence.keys:
-            for key in evidence.profile.subjects():
-                tag = (
-                    self._tags.get(key)
-                    or evidence.profile.phrases.get(key)
-                    or self._forms.get(key, key)
-                )
-                found[tag] = max(
-                    found.get(tag, 0), weights.NEW.confidence(evidence.for_new(tag, key))
-                )
-        ranked = sorted(((sure, without_spaces(tag)) for tag, sure in found.items()), reverse=True)
-        kept = sum(sure >= 0.15 for sure, _ in ranked[: 2 if evidence.keys else 5])
-        return ranked[: max(kept, offer, not evidence.keys)]
-
-    def _misspelt(self, entry: Entry, tags: Sequence[str]) -> Iterator[Finding]:
-        finding = partial(Finding, entry.address)
-        redundant = {found.tag: found for found in redundant_tags(tags)}
-        for tag in tags:
-            if tag in redundant:
-                yield finding(
-                    "redundant",
-                    f"search already reaches it through {redundant[tag].shorter}",
-                    confidence=0.9,
-                    tag=tag,
-                )
-            elif " " in tag:
-                yield finding(
-                    "unreachable",
-                    "search splits a query at spaces",
-                    confidence=0.9,
-                    tag=tag,
-                    replacement=without_spaces(tag),
-                )
-            elif usual := self._variants.get(tag):
-                yield finding(
-                    "variant",
-                    f"other entries say {usual}",
-                    confidence=0.8,
-                    tag=tag,
-                    replacement=usual,
-                )
+        """The entries that may already say this, likeliest first."""
+        with self._lock:
+            nearest = self._survey.like(self._survey.profile(title, body, ""), count)
+        return [entry for similarity, entry in nearest if similarity >= _SIMILAR_FROM]
 
 
-def _read(entry: Entry) -> Document:
-    try:
-        return entry.read()
-    except SpekError:
-        return Document(b"", entry.folded.decode(errors="replace"))
+def _is_overlooked(tag: str, profile: Profile, entry: Entry) -> bool:
+    """Whether the text has the tag where the profile cannot see: far down, or starting a word."""
+    if tag_term(tag) in profile.weights or (len(tag) < MIN_PREFIX and tag.isascii()):
+        return False
+    needle = re.escape(fold(tag).encode(errors="replace"))
+    return re.search(rb"%b(?<![a-z]%b)" % (needle, needle), entry.folded) is not None
+
+
+def _line(tag: str, profile: Profile, document: Document) -> int | None:
+    """The first line of the file that speaks for a tag."""
+    word = tag_term(tag)
+    for sign in [word, *profile.areas.get(word, ())[:1]]:
+        if sign in profile.weights and (line := line_naming(sign, document.body)) is not None:
+            return document.body_line + line
+    return None

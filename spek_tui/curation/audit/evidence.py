@@ -1,51 +1,182 @@
 """The signals for and against a tag on one entry. The entry is never evidence about itself."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
+from heapq import nlargest
+from itertools import chain, islice
 from math import exp, log, log1p
 from typing import TypeAlias
 
+from spek_tui.curation.audit import weights
 from spek_tui.curation.audit.profile import Profile
-from spek_tui.curation.audit.statistics import LEVELS, MAX_TAGS, TagUse, WordUse, keys_of, level
-from spek_tui.curation.audit.terms import GENERIC, SUBJECTS, tag_terms
+from spek_tui.curation.audit.similarity import Vector, unit_vector
+from spek_tui.curation.audit.statistics import LEVELS, MAX_TAGS, keys_of, level
+from spek_tui.curation.audit.survey import Survey
+from spek_tui.curation.audit.terms import (
+    GENERIC,
+    SUBJECTS,
+    can_name,
+    key_term,
+    tag_key,
+    tag_term,
+    tag_terms,
+)
 
 Signals: TypeAlias = dict[str, float]
 
 _NEIGHBOURS = 10
-_CARRIERS_COMPARED = 25
+_COMPARED = 15
+_NEW_CANDIDATES = 20
+_NOT_NOUNS = ("ed", "ly", "able", "ive", "al", "ful", "less", "ous")
+_NEVER = [0] * LEVELS
 _LIKENESS = [[exp(-0.64 * (a - b) ** 2) for b in range(LEVELS)] for a in range(LEVELS)]
 """How far a mention at one level speaks for a mention at another."""
 
 
 class Evidence:
     def __init__(
-        self, profile: Profile, tags: Sequence[str], number: int | None, words: WordUse, use: TagUse
+        self, survey: Survey, profile: Profile, tags: Sequence[str], number: int | None = None
     ) -> None:
-        """`number` is the entry's in the statistics, if they count it."""
+        """`number` is the entry's in the survey, if it is there."""
         self.profile = profile
         self.keys = keys_of(tags)
-        self._number = number
-        self._words = words
-        self._use = use
-        self._counted = number in use.keys
-        self._counted_keys = use.keys.get(-1 if number is None else number, ())
-        self.others = len(use.keys) - self._counted
-        """How many other entries have tags."""
+        self.tag_words = {word for tag in tags for word in (*tag_terms(tag), tag_term(tag))}
+        self._survey = survey
+        self._words = survey.words
+        self._use = survey.use
+        self._number = -1 if number is None else number
+        self._counted = self._number in self._use.keys
+        self._others = len(self._use.keys) - self._counted
 
-    @cached_property
-    def _vector(self) -> dict[str, float]:
-        return self._words.vector(self.profile.weights.items())
+    # What the base says
+
+    def carriers(self, key: str) -> int:
+        carriers = self._use.carriers.get(key, ())
+        return len(carriers) - (self._number in carriers)
+
+    def carriers_naming(self, key: str) -> int:
+        return sum(self._carried_at(key)[1:])
+
+    def others_naming(self, word: str) -> int:
+        own = self._number >= 0 and word in self.profile.weights
+        return max(self._words.holders.get(word, 0) - own, 0)
 
     @cached_property
     def nearest(self) -> list[tuple[float, tuple[str, ...]]]:
         """The similarity and tag keys of the closest entries that have tags."""
+        if not self._others:
+            return []
         found = self._use.neighbours.nearest(self._vector, _NEIGHBOURS, self._number)
         return [(similarity, self._use.keys[number]) for similarity, number in found]
 
+    # Candidates
+
+    def known_candidates(self) -> list[str]:
+        """Tags in use that the entry mentions or its neighbours carry."""
+        known, profile = self._survey.known, self.profile
+        named = filter(None, map(known.get, chain(profile.weights, profile.areas)))
+        keys = dict.fromkeys(chain(chain.from_iterable(named), self._votes))
+        usual = self._survey.usual_tag
+        return [usual(key) for key in keys if key not in self.keys and self.carriers(key)]
+
+    def new_candidates(self) -> list[str]:
+        """Words that stand out in the entry and are nobody's tag yet."""
+        profile = self.profile
+        repeated = (word for word, weight in profile.weights.items() if weight >= 2)
+        likely = nlargest(_NEW_CANDIDATES, filter(can_name, repeated), key=self._promise)
+        subjects = filter(SUBJECTS.__contains__, profile.weights)
+        taken = self._survey.own_names | self.tag_words
+        tags = []
+        for word in dict.fromkeys(chain(profile.listed, likely, subjects, profile.areas)):
+            tag = self._written(word)
+            if tag and taken.isdisjoint([word, *tag_terms(tag)]) and not self.carriers(word):
+                tags.append(tag)
+        return tags
+
+    def _promise(self, word: str) -> float:
+        return self.profile.weights[word] - 2 * (word in GENERIC)
+
+    def _written(self, word: str) -> str:
+        """How to write a term as a tag; nothing for a run of words that only some tag joins."""
+        profile = self.profile
+        usual = SUBJECTS.get(word) or self._words.usual_form(word) or profile.listed.get(word)
+        return usual or profile.phrases.get(word) or profile.forms.get(word, "")
+
+    # Signals
+
+    def of_wording(self, tag: str) -> Signals:
+        """How much the text alone makes a tag look like its subject."""
+        profile, words = self.profile, self._words
+        word, parts = tag_term(tag), tag_terms(tag)
+        titled = word in profile.titled
+        holders = words.holders.get(word, 1)
+        area = profile.area_strength(word)
+        capitals = (words.capitalised.get(p, 0) / (words.uses.get(p, 0) + 1) for p in parts)
+        return {
+            "mentions": log(profile.strength(word) + area / 2 + 0.2),
+            "length": log(profile.length + 20),
+            "title": titled,
+            "file name": word in profile.name,
+            "code": word in profile.code,
+            "language": word in profile.languages,
+            "area": area,
+            "in a phrase": self._in_phrases.get(word, 0) / (profile.weights.get(word, 0) + 1),
+            "capitals": log(min(capitals, default=0) + 0.05),
+            "other titles": log(max(words.titled.get(word, 0) - titled, 0) / holders + 0.05),
+            "dwelt on": log1p(words.uses.get(word, 0) / holders),
+            "common subject": word in SUBJECTS,
+            "empty word": GENERIC.issuperset(parts),
+            "no noun": tag.endswith(_NOT_NOUNS) and word not in SUBJECTS,
+        }
+
+    def of_missing(self, tag: str) -> Signals:
+        key = tag_key(tag)
+        word = key_term(key)
+        signals = self.of_wording(tag)
+        wording = weights.WORDING.score(signals)
+        # What the wording suggests counts for two entries; the base's habits soon outweigh it.
+        carrying, mentioning = self._habit(key, word)
+        habit = (carrying + 2 * weights.chance(wording)) / (mentioning + 2)
+        return {
+            "wording": wording,
+            "habit": log(habit / (1 - habit)),
+            "neighbours": self._votes.get(key, 0),
+            "company": self._company(key) if self.keys else 0,
+            "title and file name": word in self.profile.title and word in self.profile.name,
+            "in a phrase": signals["in a phrase"],
+        }
+
+    def of_unsupported(self, tag: str) -> Signals:
+        profile, key, parts = self.profile, tag_key(tag), tag_terms(tag)
+        word = key_term(key)
+        absent = word not in profile.weights
+        found = sum(part in profile.weights for part in parts)
+        return {
+            "usually named": absent * (self.carriers_naming(key) + 0.7) / (self.carriers(key) + 1),
+            "named elsewhere": absent and word in self._words.holders,
+            "title elsewhere": absent and word in self._words.titled,
+            "length": absent * log((profile.length + 20) / 500),
+            "part": found / len(parts) if parts[1:] else 0,
+            "mentions": profile.strength(word) + profile.area_strength(word),
+            "like carriers": self._likeness(self._use.carriers.get(key, ())),
+            "like namers": self._likeness(self._use.neighbours.about(word)),
+            "company": self._company(key),
+        }
+
+    @cached_property
+    def _in_phrases(self) -> dict[str, float]:
+        """For each word, the weight of the strongest recurring pair that it is in."""
+        weight = self.profile.weights
+        pairs = sorted(self.profile.phrases.items(), key=lambda pair: weight[pair[0]])
+        return {word: weight[pair] for pair, tag in pairs for word in tag_terms(tag)}
+
+    @cached_property
+    def _vector(self) -> Vector:
+        return unit_vector(self._words.shared(self._words.scores(self.profile.weights.items())))
+
     @cached_property
     def _votes(self) -> dict[str, float]:
+        """Each tag's share of the nearest entries. Far ones, even if nearest, say little."""
         total = sum(similarity**2 for similarity, _ in self.nearest) + 0.01
         votes: dict[str, float] = {}
         for similarity, keys in self.nearest:
@@ -57,96 +188,46 @@ class Evidence:
     def _usual_similarity(self) -> float:
         return max(self._use.neighbours.mean_similarity(self._vector, self._number), 0) + 0.002
 
-    def carriers(self, key: str) -> int:
-        return len(self._use.carriers.get(key, ())) - (key in self._counted_keys)
-
-    def carriers_naming(self, key: str) -> int:
-        return sum(self._carried_at(key)[1:])
-
-    def known_candidates(self) -> list[str]:
-        """Keys of tags in use that the entry mentions or its neighbours carry."""
-        named = filter(self._use.carriers.__contains__, self.profile.weights)
-        keys = dict.fromkeys([*named, *self._votes])
-        return [key for key in keys if key not in self.keys and self.carriers(key)]
-
-    def for_known(self, key: str) -> Signals:
-        profile = self.profile
-        meant = self._mention_means_tag(key)
-        return {
-            "neighbours": self._votes.get(key, 0),
-            "mention means tag": log(meant / (1 - meant)),
-            "company": self._company(key),
-            "title": key in profile.title or key in profile.name,
-            "strength": profile.strength(key),
-        }
-
-    def against(self, tag: str, key: str) -> Signals:
-        profile, carriers = self.profile, self.carriers(key)
-        usually_named = (self.carriers_naming(key) + 0.7) / (carriers + 1)
-        return {
-            "absent": 0 if key in profile.weights else usually_named,
-            "resemblance": self._resemblance(key),
-            "part": profile.share_of(tag),
-            "prose": log1p(profile.prose[key]),
-            "company": self._company(key),
-            "language": key in profile.languages,
-        }
-
-    def for_new(self, tag: str, key: str) -> Signals:
-        profile, words = self.profile, self._words
-        in_title = key in profile.title or key in profile.name
-        holders = max(words.holders[key], 1)
-        return {
-            "capitalised": words.capitalised[key] / (words.uses[key] + 1),
-            "language": key in profile.languages,
-            "title": in_title,
-            "titles elsewhere": max(words.titled[key] - in_title, 0) / holders,
-            "code": key in profile.code,
-            "headings": log1p(profile.headings[key]),
-            "density": log((profile.prose[key] + 1) / (profile.length + 50)),
-            "burst": log1p(words.uses[key] / holders),
-            "generic": any(word in GENERIC for word in tag_terms(tag)),
-            "subject": key in SUBJECTS,
-        }
+    def _likeness(self, numbers: Iterable[int]) -> float:
+        """How much more the entry is like these than like any."""
+        others = islice((number for number in numbers if number != self._number), _COMPARED)
+        alike = [self._use.neighbours.vectors[number].dot(self._vector) for number in others]
+        usual = self._usual_similarity
+        return log((sum(alike) + usual) / ((len(alike) + 1) * usual))
 
     def _carried_at(self, key: str) -> list[int]:
-        counts = list(self._use.carried_at.get(key, [0] * LEVELS))
-        if self._number is not None and key in self._counted_keys:
-            counts[level(self._use.carriers[key][self._number])] -= 1
+        counts = self._use.carried_at.get(key, _NEVER)
+        if (own := self._use.carriers.get(key, {}).get(self._number)) is not None:
+            counts = counts.copy()
+            counts[own] -= 1
         return counts
 
-    def _mention_means_tag(self, key: str) -> float:
-        """Of the tagged entries that make as much of it as this one, the share that carry it."""
-        here = level(self.profile.weights.get(key, 0))
+    def _habit(self, key: str, word: str) -> tuple[float, float]:
+        """Of the tagged entries that make as much of a word: how many carry it, and how many."""
+        if not self._others:
+            return 0, 0
+        here = level(self.profile.weights.get(word, 0))
         carried = self._carried_at(key)
-        mentioned = [counts.get(key, 0) for counts in self._use.mentioned_at]
+        mentioned = [counts.get(word, 0) for counts in self._use.mentioned_at]
         mentioned[here] -= self._counted
         if not here:
-            return (carried[0] + 0.1) / (max(self.others - sum(mentioned[1:]), carried[0]) + 1)
-        hits = total = 0.0
+            return carried[0], max(self._others - sum(mentioned[1:]), carried[0])
+        carrying = mentioning = 0.0
         for other in range(1, LEVELS):
-            hits += _LIKENESS[here][other] * carried[other]
-            total += _LIKENESS[here][other] * max(mentioned[other], carried[other])
-        return (hits + min(0.5, 0.1 * self.profile.strength(key))) / (total + 1)
+            carrying += _LIKENESS[here][other] * carried[other]
+            mentioning += _LIKENESS[here][other] * max(mentioned[other], carried[other])
+        return carrying, mentioning
 
     def _company(self, key: str) -> float:
         """How much likelier the tag is beside the entry's other tags than anywhere."""
         others = [other for other in self.keys[:MAX_TAGS] if other != key]
         if not others:
             return 0.0
-        usual = (self.carriers(key) + 0.3) / (self.others + 1)
-        together = self._use.together.get(key, Counter())
-        own = key in self._counted_keys
+        usual = (self.carriers(key) + 0.3) / (self._others + 1)
+        together = self._use.together.get(key, {})
+        own = self._counted and key in self.keys
         beside = sum(
             (max(together.get(other, 0) - own, 0) + usual) / (self.carriers(other) + 1)
             for other in others
         )
         return log(0.05 + beside / len(others) / usual)
-
-    def _resemblance(self, key: str) -> float:
-        """How much more the entry is like those with the tag than like any."""
-        carriers = (n for n in self._use.carriers.get(key, ()) if n != self._number)
-        vectors = self._use.neighbours.vectors
-        alike = [vectors[n].dot(self._vector) for n in islice(carriers, _CARRIERS_COMPARED)]
-        usual = self._usual_similarity
-        return log((sum(alike) + usual) / ((len(alike) + 1) * usual))

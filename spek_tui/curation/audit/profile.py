@@ -2,23 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container
+from functools import cached_property
 from itertools import chain, compress
 from math import log1p
-from operator import add, and_
+from operator import and_
 from pathlib import PurePosixPath
 
-from spek_tui.curation.audit.terms import can_name, tag_key, tag_terms, term, terms, tokens
+from spek_tui.curation.audit.terms import AREAS, can_name, runs, tag_term, term, terms, tokens
 from spek_tui.curation.audit.wordlists import FENCE_LANGUAGES
 from spek_tui.markdown.frontmatter import typed_tags
 from spek_tui.markdown.outline import fences
+from spek_tui.markdown.text import fold
 
 MAX_CHARACTERS = 60_000
 """An entry has shown its subject by here, and one huge file must not stall the rest."""
+_MAX_TITLE = 300
 
 _HEADING = re.compile(r"\n[ \t]*+#++[ \t]([^\n]*)")
-_LITERAL = re.compile(r"`[^`\n]++`|https?://\S+|\]\([^)\s]*+|</?[a-z][^<>\n]*+>")
+_LITERAL = re.compile(r"(`[^`\n]++`|https?://\S++|\]\([^)\s]*+|</?[a-z][^<>\n]*+>)")
 _TAGS_LINE = re.compile(r"\n[ \t>*_-]*+(?i:tags|keywords)[*_]*+:[*_]*+([^\n]{1,200})")
+_TAG = re.compile(r"\w[\w+#./-]*")
 _CAPITALISED = re.compile(r" (?<=[a-z,] )([A-Z][A-Za-z0-9]*)")
 
 
@@ -27,74 +31,70 @@ class Profile:
 
     def __init__(self, title: str, body: str, file: str, known: Container[str]) -> None:
         text, code, languages = _without_fences(body[:MAX_CHARACTERS])
-        self.listed = {
-            tag_key(tag): tag
-            for line in _TAGS_LINE.findall(text)[:1]
-            for tag in typed_tags(line.replace("`", ""))
-        }
-        """The tags on a `Tags:` line in the text."""
+        self.listed = _listed_tags(text)
+        """The tags on a `Tags:` line in the text, by term."""
         parts = _HEADING.split(text)
         headings = [heading for heading in parts[1::2] if heading.strip() != title]
+        parts = _LITERAL.split(" . ".join(parts[::2]))
         prose = " . ".join(parts[::2])
-        code += " . ".join(_LITERAL.findall(prose))
-        prose = _LITERAL.sub(" . ", prose)
 
-        name = PurePosixPath(file).stem
-        self.words = tokens(f"{title[:300]} . {name} . ")
-        named = len(self.words)
-        self.words += tokens(" . ".join(headings) + " . ")
-        headed = len(self.words)
-        self.words += tokens(prose)
-        """The title, file name, headings and prose, as written."""
-        stream = list(map(term, self.words))
-        self.phrases = _phrases(self.words, stream)
-        """Pairs of words that could be a tag, and how to write each."""
+        # An entry with no heading has its path for a title.
+        title = title[:_MAX_TITLE] if title != file else ""
+        places = [title, PurePosixPath(file).stem, " . ".join(headings), prose]
+        written = [tokens(f"{place} . ") for place in places]
+        streams = [list(map(term, words)) for words in written]
+        self.words = list(chain.from_iterable(written))
+        """The words outside code, as written."""
+        # The file name mostly repeats the title, which is not to count as recurring.
+        self.phrases = _phrases(written[0] + written[2] + written[3])
+        """Pairs of words that recur, by term."""
 
         def count(words: list[str]) -> Counter[str]:
-            pairs = list(map(add, words, words[1:]))
-            runs = filter(known.__contains__, chain(pairs, map(add, pairs, words[2:])))
-            counts = Counter(chain(words, runs))
-            counts.update(p for p in filter(self.phrases.__contains__, pairs) if p not in known)
-            return counts
+            joined = [run for run in runs(words) if run in known or run in self.phrases]
+            return Counter(words + joined)
 
-        self.title = count(terms(title[:300]))
-        self.name = count(terms(name))
-        self.headings = count(stream[named:headed])
-        self.prose = count(stream[headed:])
-        self.code = count(terms(code))
+        self.title, self.name, self.headings, self.prose = map(count, streams)
+        self.code = count(terms(" . ".join(code + parts[1::2])))
         self.languages = Counter(map(term, languages))
         self.capitalised = Counter(map(term, map(str.lower, _CAPITALISED.findall(prose))))
-        self.length = len(stream) - headed
+        self.length = len(streams[-1])
+        self.titled = dict.fromkeys(chain(self.title, self.name))
+        """The terms of the title and the file name."""
         self.weights = self._weights()
         """How much the entry makes of each term, in mentions."""
+        self.areas = {
+            area: sorted(found, key=lambda sign: (-self.weights[sign], sign))
+            for area, signs in AREAS.items()
+            if (found := self.weights.keys() & signs)
+        }
+        """The terms that point to each wide subject, strongest first."""
 
     def _weights(self) -> dict[str, float]:
-        weights: dict[str, float] = {t: 0.3 * min(n, 6) for t, n in self.code.items()}
-        for word, count in self.prose.items():
-            weights[word] = weights.get(word, 0) + count
-        named = dict.fromkeys(chain(self.title, self.name, self.listed), 2)
+        weights: dict[str, float] = {}
+        weights.update(self.prose)
+        for word, count in self.code.items():
+            weights[word] = weights.get(word, 0) + (0.3 * count if count < 6 else 1.8)
+        named = dict.fromkeys(chain(self.titled, self.listed), 2)
         for counts in (named, self.headings, self.languages):
             for word, count in counts.items():
                 weights[word] = weights.get(word, 0) + 2 * count
         return weights
 
-    def strength(self, key: str) -> float:
-        return log1p(self.weights.get(key, 0))
+    @cached_property
+    def forms(self) -> dict[str, str]:
+        """How the entry writes each term."""
+        return dict(zip(map(term, self.words), self.words, strict=True))
 
-    def share_of(self, tag: str) -> float:
-        """How many of a tag's words occur, if it has several."""
-        words = tag_terms(tag)
-        return sum(word in self.weights for word in words) / len(words) if words[1:] else 0.0
+    def strength(self, word: str) -> float:
+        return log1p(self.weights.get(word, 0))
 
-    def subjects(self) -> Iterator[str]:
-        """The terms that stand out enough to be considered as new tags."""
-        repeated = (word for word, count in self.prose.items() if count > 1)
-        prominent = chain(self.title, self.name, self.headings, self.languages, repeated)
-        return iter(dict.fromkeys(chain(self.listed, filter(can_name, prominent))))
+    def area_strength(self, word: str) -> float:
+        signs = self.areas.get(word)
+        return log1p(sum(self.weights[sign] for sign in signs)) if signs else 0.0
 
 
-def _without_fences(body: str) -> tuple[str, str, list[str]]:
-    """The text outside code fences, the code, and the programming language of each fence."""
+def _without_fences(body: str) -> tuple[str, list[str], list[str]]:
+    """The text outside code fences, each fence, and their programming languages."""
     text, code, languages, end = [""], [], [], 0
     for fence in fences(body):
         text.append(body[end : fence.start])
@@ -102,31 +102,44 @@ def _without_fences(body: str) -> tuple[str, str, list[str]]:
         if language := FENCE_LANGUAGES.get(fence.language.lower()):
             languages.append(language)
         end = fence.end
-    return "\n".join([*text, body[end:]]), " . ".join([*code, ""]), languages
+    return "\n".join([*text, body[end:]]), code, languages
 
 
-def _phrases(words: list[str], stream: list[str]) -> dict[str, str]:
+def _listed_tags(text: str) -> dict[str, str]:
+    line = _TAGS_LINE.search(text)
+    names = line[1].replace("`", "") if line else ""
+    # "Tags: how we name them" is a sentence, not a list.
+    if len(names.split()) > 2 * (names.count(",") + names.count("#")) + 1:
+        return {}
+    hyphenated = names if "#" in names else re.sub(r"(?<=\w) (?=\w)", "-", names)
+    tags = (tag.rstrip(".") for tag in typed_tags(hyphenated) if _TAG.fullmatch(tag))
+    return {tag_term(tag): tag for tag in tags}
+
+
+def _phrases(words: list[str]) -> dict[str, str]:
+    stream = list(map(term, words))
     usable = list(map(can_name, stream))
     starts = list(compress(range(len(stream)), map(and_, usable, usable[1:])))
-    keys = [stream[at] + stream[at + 1] for at in starts]
-    counts = Counter(keys)
+    pairs = [stream[at] + stream[at + 1] for at in starts]
+    counts = Counter(pairs)
     return {
-        key: f"{words[at]}-{words[at + 1]}"
-        for at, key in zip(starts, keys, strict=True)
-        if counts[key] > 1
+        pair: f"{words[at]}-{words[at + 1]}"
+        for at, pair in zip(starts, pairs, strict=True)
+        if counts[pair] > 1 and stream[at] != stream[at + 1]
     }
 
 
-def line_naming(tag: str, body: str) -> int | None:
-    """The first line of `body`, from 0, that mentions a tag or opens a fence in that language."""
-    key = tag_key(tag)
-    for number, line in enumerate(body[:MAX_CHARACTERS].lower().split("\n")):
-        if key[:2] in line or not line.isascii():
-            words = terms(line)
-            pairs = list(map(add, words, words[1:]))
-            if key in chain(words, pairs, map(add, pairs, words[2:])):
-                return number
-    for fence in fences(body[:MAX_CHARACTERS]):
-        if tag_key(FENCE_LANGUAGES.get(fence.language.lower(), "")) == key:
+def line_naming(word: str, body: str) -> int | None:
+    """The first line of `body`, from 0, that holds a term or opens a fence in that language."""
+    body = body[:MAX_CHARACTERS]
+    lines = fold(body).split("\n")
+    # Lines that spell the term out are tried first, which spares splitting the others.
+    likely = (number for number, line in enumerate(lines) if word[:4] in line)
+    for number in chain(likely, range(len(lines))):
+        words = terms(lines[number])
+        if word in words or word in runs(words):
+            return number
+    for fence in fences(body):
+        if tag_term(FENCE_LANGUAGES.get(fence.language.lower(), "")) == word:
             return body.count("\n", 0, fence.start)
     return None

@@ -1,15 +1,13 @@
 """Which entries are about the same things, at a cost per entry that ignores the base's size."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from heapq import heappush, heappushpop, nlargest
 from itertools import islice, repeat
-from math import hypot, log
+from math import hypot
 from operator import itemgetter, mul
 from typing import NamedTuple, TypeAlias
-
-from spek_tui.curation.audit.terms import STOP_WORDS
 
 _TERMS_KEPT = 150
 _TERMS_ASKED = 50
@@ -38,14 +36,8 @@ class Packed(NamedTuple):
         return sum(products)
 
 
-def vector_of(weights: Iterable[tuple[str, float]], holders: Counter[str], total: int) -> Vector:
-    """The terms that best set an entry apart, of those that it shares with some other."""
-    scored = [
-        (word, (1 + log(weight) if weight > 1 else weight) * log((total + 1) / held))
-        for word, weight in weights
-        if (held := holders.get(word, 0)) > 1 and word not in STOP_WORDS
-    ]
-    top = sorted(scored, key=itemgetter(1), reverse=True)[:_TERMS_KEPT]
+def unit_vector(scores: Iterable[tuple[str, float]], size: int = _TERMS_KEPT) -> Vector:
+    top = sorted(scores, key=itemgetter(1), reverse=True)[:size]
     length = hypot(*map(itemgetter(1), top)) or 1
     return {word: score / length for word, score in top}
 
@@ -59,8 +51,6 @@ class Neighbours:
         self._sum: Vector = {}
 
     def add(self, number: int, vector: Vector) -> None:
-        if number in self.vectors:
-            return
         self.vectors[number] = Packed.of(vector)
         for word, weight in vector.items():
             self._sum[word] = self._sum.get(word, 0) + weight
@@ -77,6 +67,10 @@ class Neighbours:
                     rough[number] += weight * other
         shortlist = nlargest(max(count, _SHORTLIST), rough, key=rough.__getitem__)
         return nlargest(count, [(self.vectors[n].dot(vector), n) for n in shortlist])
+
+    def about(self, word: str) -> list[int]:
+        """The entries that make most of a term."""
+        return [number for _, number in sorted(self._champions.get(word, ()), reverse=True)]
 
     def mean_similarity(self, vector: Vector, skip: int | None) -> float:
         total = Packed.of(vector).dot(self._sum)

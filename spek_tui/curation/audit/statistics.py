@@ -2,18 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from math import log1p
+from functools import lru_cache
+from math import log, log1p
 from sys import intern
 
 from spek_tui.curation.audit.profile import Profile
-from spek_tui.curation.audit.similarity import Neighbours, Packed, Vector, vector_of
-from spek_tui.curation.audit.terms import tag_key
+from spek_tui.curation.audit.similarity import Neighbours, Packed
+from spek_tui.curation.audit.terms import STOP_WORDS, key_term, tag_key, term
 
 LEVELS = 6
 MAX_TAGS = 40
 """Tags of one entry that count as evidence about each other."""
 
 
+@lru_cache(maxsize=1 << 12)
 def level(weight: float) -> int:
     """How much an entry makes of a term, from 1 (in passing) upward; 0 if nothing."""
     return min(int(log1p(weight) * 1.25 + 1), LEVELS - 1) if weight else 0
@@ -28,22 +30,39 @@ class WordUse:
         self.titled: Counter[str] = Counter()
         self.uses: Counter[str] = Counter()
         self.capitalised: Counter[str] = Counter()
-        self.written: Counter[str] = Counter()
-        """By word as written, not by term."""
+        self._written: Counter[str] = Counter()
+        self._forms: dict[str, list[str]] = {}
 
     def add(self, profile: Profile) -> Packed:
-        """Count an entry, and give what has to be kept of it."""
+        """Count an entry, and give its weights in a form that is cheap to hold."""
         self.entries += 1
         self.holders.update(profile.weights.keys())
-        self.titled.update(profile.title.keys() | profile.name.keys())
-        self.uses.update(profile.prose)
+        self.titled.update(profile.titled.keys())
+        self.uses.update(profile.prose.elements())
         self.capitalised.update(profile.capitalised)
-        self.written.update(profile.words)
+        for word in sorted(set(profile.words).difference(self._written)):
+            self._forms.setdefault(term(word), []).append(word)
+        self._written.update(profile.words)
         packed = Packed.of(profile.weights)
         return packed._replace(terms=tuple(map(intern, packed.terms)))
 
-    def vector(self, weights: Iterable[tuple[str, float]]) -> Vector:
-        return vector_of(weights, self.holders, self.entries)
+    def usual_form(self, word: str) -> str | None:
+        """How the base most often writes a term, so that every entry is offered the same tag."""
+        return max(self._forms.get(word, ()), key=self._written.__getitem__, default=None)
+
+    def scores(self, weights: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+        """How well each term sets an entry apart."""
+        total, holders = self.entries + 1, self.holders.get
+        return [
+            (word, (1 + log(weight) if weight > 1 else weight) * log(total / holders(word, 1)))
+            for word, weight in weights
+            if word not in STOP_WORDS
+        ]
+
+    def shared(self, scores: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+        """Without the terms of one entry alone, which say nothing of its neighbours."""
+        holders = self.holders.get
+        return [score for score in scores if holders(score[0], 0) > 1]
 
 
 class TagUse:
@@ -52,32 +71,33 @@ class TagUse:
     def __init__(self) -> None:
         self.keys: dict[int, tuple[str, ...]] = {}
         """By entry number."""
-        self.carriers: dict[str, dict[int, float]] = {}
-        """The entries with a tag, and how much each mentions it."""
+        self.carriers: dict[str, dict[int, int]] = {}
+        """The entries with a tag, and the level at which each mentions it."""
         self.carried_at: defaultdict[str, list[int]] = defaultdict(lambda: [0] * LEVELS)
-        self.mentioned_at: list[Counter[str]] = [Counter() for _ in range(LEVELS)]
+        self.mentioned_at: list[dict[str, int]] = [{} for _ in range(LEVELS)]
         self.together: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.neighbours = Neighbours()
 
-    def set(self, number: int, tags: Sequence[str], text: Packed, vector: Vector) -> None:
+    def add_text(self, number: int, weights: dict[str, float], vector: dict[str, float]) -> None:
+        """Count an entry's text, once, before its first tags."""
+        self.keys[number] = ()
+        self.neighbours.add(number, vector)
+        for word, weight in weights.items():
+            counts = self.mentioned_at[level(weight)]
+            counts[word] = counts.get(word, 0) + 1
+
+    def set_tags(self, number: int, tags: Sequence[str], weights: dict[str, float]) -> None:
         """Record an entry's tags, in place of any it had."""
-        weights = dict(text.items())
-        if number not in self.keys:
-            if not tags:
-                return
-            self.neighbours.add(number, vector)
-            for word, weight in weights.items():
-                counts = self.mentioned_at[level(weight)]
-                counts[word] = counts.get(word, 0) + 1
-        old = self.keys.get(number, ())
+        old = self.keys[number]
         for key in old:
-            self.carried_at[key][level(self.carriers[key].pop(number))] -= 1
+            self.carried_at[key][self.carriers[key].pop(number)] -= 1
         for key in old[:MAX_TAGS]:
             self.together[key].subtract(old[:MAX_TAGS])
         keys = self.keys[number] = keys_of(tags)
         for key in keys:
-            weight = self.carriers.setdefault(key, {})[number] = weights.get(key, 0)
-            self.carried_at[key][level(weight)] += 1
+            here = level(weights.get(key_term(key), 0))
+            self.carriers.setdefault(key, {})[number] = here
+            self.carried_at[key][here] += 1
         for key in keys[:MAX_TAGS]:
             self.together[key].update(keys[:MAX_TAGS])
 

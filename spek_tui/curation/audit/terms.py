@@ -1,7 +1,10 @@
 """Words, and the terms under which the audit counts them."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
+from operator import add
 from sys import intern
 
 from spek_tui.curation.audit import wordlists
@@ -33,7 +36,7 @@ def term(token: str) -> str:
     """What `test`, `tests` and `testing` share."""
     if not token[0].isalnum():
         return BREAK
-    word = singular(token)
+    word = singular(wordlists.ALIASES.get(token, token))
     if word.endswith("ing") and len(word) >= _SHORTEST_STEM + 3:
         word = word[:-4] if word[-4] == word[-5] and word[-4] not in "lsf" else word[:-3]
     return intern(word)
@@ -43,20 +46,38 @@ def terms(text: str) -> list[str]:
     return list(map(term, tokens(text)))
 
 
+def runs(words: list[str]) -> Iterator[str]:
+    """Every two and three words in a row, run together."""
+    pairs = list(map(add, words, words[1:]))
+    return chain(pairs, map(add, pairs, words[2:]))
+
+
 @lru_cache(maxsize=1 << 16)
 def tag_terms(tag: str) -> tuple[str, ...]:
     """The words of a tag; of `area/subject`, only the subject's."""
     return tuple(word for word in terms(tag.rstrip("/").rpartition("/")[2]) if word != BREAK)
 
 
-def tag_key(tag: str) -> str:
+def tag_term(tag: str) -> str:
     """A tag's words run together, so that `web-socket` meets "WebSockets"."""
     return "".join(tag_terms(tag)) or tag
 
 
+@lru_cache(maxsize=1 << 16)
+def tag_key(tag: str) -> str:
+    """What the spellings of one tag share. `area/subject` stays apart from `subject`."""
+    return tag[: tag.rstrip("/").rfind("/") + 1] + tag_term(tag)
+
+
+def key_term(key: str) -> str:
+    return key.rpartition("/")[2]
+
+
 STOP_WORDS = frozenset([*terms(wordlists.STOP_WORDS), BREAK])
 GENERIC = frozenset(terms(wordlists.GENERIC))
-SUBJECTS = frozenset(terms(wordlists.SUBJECTS))
+SUBJECTS = {term(word): word for word in [*wordlists.SUBJECTS.split(), *wordlists.AREAS]}
+"""The usual way to write each as a tag."""
+AREAS = {term(area): frozenset(terms(signs)) for area, signs in wordlists.AREAS.items()}
 
 
 @lru_cache(maxsize=1 << 16)

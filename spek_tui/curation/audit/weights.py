@@ -1,4 +1,4 @@
-"""How signals add up to a confidence. docs/audit-quality.md says how they were fitted."""
+"""How signals add up. tests/benchmarks/audit_fit.py fits these; docs/audit-quality.md explains."""
 
 from collections.abc import Mapping
 from math import exp
@@ -10,39 +10,61 @@ class Model(NamedTuple):
     weights: Mapping[str, float]
 
     def score(self, signals: Mapping[str, float]) -> float:
-        return self.bias + sum(weight * signals[name] for name, weight in self.weights.items())
-
-    def confidence(self, signals: Mapping[str, float]) -> float:
-        return 1 / (1 + exp(-max(self.score(signals), -30)))
+        return self.bias + sum([weight * signals[name] for name, weight in self.weights.items()])
 
 
-MISSING = Model(
-    -3.5,
-    {"neighbours": 4.5, "mention means tag": 0.6, "company": 0.5, "title": 0.8, "strength": 0.1},
-)
-UNSUPPORTED = Model(
-    -2.8,
+def chance(score: float) -> float:
+    return 1 / (1 + exp(-max(-20, min(score, 20))))
+
+
+WORDING = Model(
+    3.9,
     {
-        "absent": 2.4,
-        "resemblance": -4.0,
-        "part": -1.9,
-        "prose": -0.8,
-        "company": -0.7,
-        "language": -1.1,
+        "mentions": 1.85,
+        "length": -0.91,
+        "title": 0.46,
+        "file name": 0.35,
+        "code": 0.68,
+        "language": 0.63,
+        "area": 0.43,
+        "in a phrase": -0.85,
+        "capitals": 0.48,
+        "other titles": 0.75,
+        "dwelt on": 0.24,
+        "common subject": 0.68,
+        "empty word": -1.48,
+        "no noun": -0.88,
     },
 )
-NEW = Model(
-    -3.1,
+FIRST = Model(
+    -0.41,
     {
-        "capitalised": 2.3,
-        "language": 2.5,
-        "title": 1.2,
-        "titles elsewhere": 1.0,
-        "code": 0.5,
-        "headings": 0.4,
-        "density": 0.4,
-        "burst": 0.4,
-        "generic": -1.2,
-        "subject": 1.2,
+        "wording": 0.25,
+        "habit": 0.57,
+        "neighbours": 3.22,
+    },
+)
+MISSING = Model(
+    -2.93,
+    {
+        "habit": 0.55,
+        "neighbours": 3.72,
+        "company": 0.49,
+        "title and file name": 1.53,
+        "in a phrase": -0.54,
+    },
+)
+UNSUPPORTED = Model(
+    -3.63,
+    {
+        "usually named": 1.68,
+        "named elsewhere": 0.86,
+        "title elsewhere": 1.28,
+        "length": 0.18,
+        "part": -1.09,
+        "mentions": -0.61,
+        "like carriers": -2.74,
+        "like namers": -0.86,
+        "company": -1.03,
     },
 )

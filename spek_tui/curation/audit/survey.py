@@ -1,0 +1,119 @@
+"""Everything the audit has gathered about a base, kept current as tags are accepted."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from heapq import nlargest
+
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Address, Document, Entry, Progress
+from spek_tui.curation.audit.profile import Profile
+from spek_tui.curation.audit.similarity import Packed, unit_vector
+from spek_tui.curation.audit.statistics import TagUse, WordUse
+from spek_tui.curation.audit.terms import key_term, tag_key, tag_term
+
+_PROGRESS_STEP = 25
+_BATCH = 5000
+"""Entries whose whole text is counted before any is cut down, which bounds the memory."""
+_PROFILES_KEPT = 512
+_GIST = 40
+
+
+def document_of(entry: Entry) -> Document:
+    """The entry's text or, if its file has gone since it was loaded, what search has of it."""
+    try:
+        return entry.read()
+    except SpekError:
+        return Document(b"", entry.folded.decode(errors="replace"))
+
+
+class Survey:
+    def __init__(self, entries: Sequence[Entry], progress: Progress) -> None:
+        self.words = WordUse()
+        self.use = TagUse()
+        self.numbers: dict[Address, int] = {}
+        self.counts: Counter[str] = Counter()
+        """Entries per tag, as it is written."""
+        self.known: dict[str, dict[str, list[str]]] = {}
+        """The tags in use: by term, then by key, the ways to write it."""
+        self.own_names = {
+            tag_term(name)
+            for source in {entry.source for entry in entries}
+            for name in (source.name, source.layout.project_name())
+        }
+        self.profile = lru_cache(_PROFILES_KEPT)(partial(Profile, known=self.known))
+        self._entries: list[Entry] = []
+        self._tags: list[Sequence[str]] = []
+        self._gists: list[Packed] = []
+        for entry in entries:
+            self._count(entry.tags)
+        done = 0
+        for start in range(0, len(entries), _BATCH):
+            batch = entries[start : start + _BATCH]
+            texts = []
+            for entry in batch:
+                done = _step(progress, done, 2 * len(entries))
+                texts.append(self.words.add(self._read(entry)))
+            for entry, text in zip(batch, texts, strict=True):
+                done = _step(progress, done, 2 * len(entries))
+                self._add(entry, entry.tags, dict(text.items()))
+
+    def tags(self, entry: Entry) -> Sequence[str]:
+        """The tags that it was last known to have."""
+        number = self.numbers.get(entry.address)
+        return entry.tags if number is None else self._tags[number]
+
+    def retag(self, entry: Entry, tags: Sequence[str]) -> None:
+        terms = len(self.known)
+        self._count(tags)
+        if len(self.known) > terms:
+            self.profile.cache_clear()  # They did not look for the new tags' runs of words.
+        profile, number = self._read(entry), self.numbers.get(entry.address)
+        if number is None:
+            self.words.add(profile)
+            self._add(entry, tags, profile.weights)
+        else:
+            self.counts.subtract(self._tags[number])
+            self._tags[number] = tags
+            self._set_tags(number, profile.weights, self.words.scores(profile.weights.items()))
+
+    def usual_tag(self, key: str) -> str:
+        return max(self.known[key_term(key)][key], key=self.counts.__getitem__)
+
+    def like(self, profile: Profile, count: int) -> list[tuple[float, Entry]]:
+        """The entries nearest to a text, tagged or not, with their similarity."""
+        gist = unit_vector(self.words.scores(profile.weights.items()), _GIST)
+        alike = ((other.dot(gist), -number) for number, other in enumerate(self._gists))
+        return [(similarity, self._entries[-at]) for similarity, at in nlargest(count, alike)]
+
+    def _read(self, entry: Entry) -> Profile:
+        return self.profile(entry.title, document_of(entry).body, entry.file)
+
+    def _count(self, tags: Sequence[str]) -> None:
+        for tag in tags:
+            if tag not in self.counts:
+                key = tag_key(tag)
+                self.known.setdefault(key_term(key), {}).setdefault(key, []).append(tag)
+            self.counts[tag] += 1
+
+    def _add(self, entry: Entry, tags: Sequence[str], weights: dict[str, float]) -> None:
+        number = self.numbers[entry.address] = len(self._entries)
+        scores = self.words.scores(weights.items())
+        self._entries.append(entry)
+        self._tags.append(tags)
+        self._gists.append(Packed.of(unit_vector(scores, _GIST)))
+        self._set_tags(number, weights, scores)
+
+    def _set_tags(
+        self, number: int, weights: dict[str, float], scores: list[tuple[str, float]]
+    ) -> None:
+        if self._tags[number] and number not in self.use.keys:
+            self.use.add_text(number, weights, unit_vector(self.words.shared(scores)))
+        if number in self.use.keys:
+            self.use.set_tags(number, self._tags[number], weights)
+
+
+def _step(progress: Progress, done: int, total: int) -> int:
+    if not done % _PROGRESS_STEP:
+        progress(done, total)
+    return done + 1

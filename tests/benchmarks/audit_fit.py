@@ -1,0 +1,126 @@
+"""Fit the weights in spek_tui/curation/audit/weights.py to tagged corpora.
+
+    python -m tests.benchmarks.audit_fit CORPUS_DIR... [--write]
+
+Each corpus is damaged as audit_score.py damages it, with another seed, and counts equally.
+To validate, fit with --write on all corpora but one and score that one.
+"""
+
+import argparse
+import random
+import tempfile
+from operator import mul
+from pathlib import Path
+
+from spek_tui.core.model import no_progress
+from spek_tui.curation.audit import weights
+from spek_tui.curation.audit.evidence import Evidence
+from spek_tui.curation.audit.survey import Survey, document_of
+from spek_tui.project import Project
+from tests.benchmarks import audit_score
+
+SEED = 1
+RIDGE = 0.5
+CORPUS_WEIGHT = 300
+NEGATIVES_KEPT = 1 / 3
+# Which scenarios teach each model. WORDING goes first: the next two build on its score.
+LESSONS = {
+    "WORDING": ("cold",),
+    "FIRST": ("thin",),
+    "MISSING": ("miss", "miss30"),
+    "UNSUPPORTED": ("unsup", "unsup30"),
+}
+
+
+def examples(model, bodies, seen, truth):
+    """(signals, whether the finding would be right) for each tag that `model` judges."""
+    damaged = {name for name, _ in truth}
+    with tempfile.TemporaryDirectory() as folder:
+        audit_score.write_project(Path(folder), bodies, seen)
+        entries = Project.at(Path(folder)).load().entries
+        survey = Survey(entries, no_progress)
+        for entry in entries:
+            name = Path(entry.file).stem
+            profile = survey.profile(entry.title, document_of(entry).body, entry.file)
+            evidence = Evidence(survey, profile, entry.tags, survey.numbers[entry.address])
+            if model == "UNSUPPORTED":
+                tags, signals = entry.tags, evidence.of_unsupported
+            elif name in damaged:
+                tags = evidence.known_candidates() + evidence.new_candidates()
+                signals = evidence.of_wording if model == "WORDING" else evidence.of_missing
+            else:
+                continue
+            for tag in tags:
+                yield signals(tag), (name, audit_score.key(tag)) in truth
+
+
+def weighted_rows(model, corpus):
+    rng = random.Random(SEED)
+    cases = audit_score.cases(corpus[1], SEED, draws=3)
+    lessons = [(seen, truth) for name, seen, truth in cases if name in LESSONS[model]]
+    if model == "FIRST":
+        lessons += [audit_score.thinned(corpus[1], share, rng) for share in (0.3, 0.7)]
+    found = [row for lesson in lessons for row in examples(model, corpus[0], *lesson)]
+    weight = CORPUS_WEIGHT / sum(right for _, right in found)
+    return [
+        (signals, right, weight if right else weight / NEGATIVES_KEPT)
+        for signals, right in found
+        if right or rng.random() < NEGATIVES_KEPT
+    ]
+
+
+def fit(rows, names):
+    """Logistic regression by Newton's method."""
+    table = [[1.0, *(signals[name] for name in names)] for signals, _, _ in rows]
+    columns = list(zip(*table, strict=True))
+    fitted = [0.0] * len(columns)
+    for _ in range(8):
+        chances = [weights.chance(sum(map(mul, row, fitted))) for row in table]
+        errors = [w * (p - right) for p, (_, right, w) in zip(chances, rows, strict=True)]
+        curves = [w * p * (1 - p) for p, (_, _, w) in zip(chances, rows, strict=True)]
+        system = []
+        for at, column in enumerate(columns):
+            ridge = RIDGE if at else 0
+            scaled = list(map(mul, column, curves))
+            system.append([sum(map(mul, scaled, other)) for other in columns])
+            system[at][at] += ridge
+            system[at].append(sum(map(mul, column, errors)) + ridge * fitted[at])
+        fitted = [value - step for value, step in zip(fitted, solve(system), strict=True)]
+    bias, *rest = (round(value, 2) for value in fitted)
+    return weights.Model(bias, dict(zip(names, rest, strict=True)))
+
+
+def solve(system):
+    for at in range(len(system)):
+        pivot = system[at] = [value / system[at][at] for value in system[at]]
+        for row in system:
+            if row is not pivot:
+                row[:] = [value - row[at] * step for value, step in zip(row, pivot, strict=True)]
+    return [row[-1] for row in system]
+
+
+def source_of(name, model):
+    lines = "".join(f'        "{signal}": {weight},\n' for signal, weight in model.weights.items())
+    return f"{name} = Model(\n    {model.bias},\n    {{\n{lines}    }},\n)\n"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS_DIR")
+    parser.add_argument("--write", action="store_true", help="replace the weights in the source")
+    args = parser.parse_args()
+    corpora = [audit_score.load(corpus, None, SEED) for corpus in args.corpora]
+    fitted = ""
+    for name in LESSONS:
+        rows = [row for corpus in corpora for row in weighted_rows(name, corpus)]
+        setattr(weights, name, fit(rows, list(getattr(weights, name).weights)))
+        fitted += source_of(name, getattr(weights, name))
+    print(fitted)
+    if args.write:
+        file = Path(weights.__file__)
+        text = file.read_text(encoding="utf-8")
+        file.write_text(text[: text.index("WORDING = ")] + fitted, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
