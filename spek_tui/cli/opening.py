@@ -22,6 +22,10 @@ def load(project: Project, scope: Scope = EVERYTHING) -> KnowledgeBase:
     """The entries, with a warning for whatever a result will lack."""
     base = project.load(scope)
     tell(*(f"warning: {warning}" for warning in base.warnings()))
+    for shelf in base.shelves:
+        for path, problem in shelf.listing.skipped.items():
+            if problem.kind == "unreadable":
+                tell(f"warning: {shelf.source.address}/{path}: {problem.reason}")
     for entry in base.entries:
         if entry.problem and entry.problem.kind == "unreadable":
             tell(f"warning: {entry.source.address}: {entry.problem.reason}")

@@ -11,6 +11,7 @@ from rich.text import Text
 from spek_tui.cli.opening import load, open_project, selected
 from spek_tui.cli.options import Filters, Json, Tags, Tier
 from spek_tui.cli.terminal import emit_json, show, tell
+from spek_tui.core.query import parse
 from spek_tui.core.ranking import Explanation
 from spek_tui.core.search import Hit, Results
 from spek_tui.layouts.spektacular.knowledge import checked_search, hit_json
@@ -38,10 +39,13 @@ def search(
     """Find entries, ranked as your agents see them.
 
     A word counts most as a tag, and also for each mention in the text. Always-applied entries
-    are never hits, so those that match are listed apart.
+    are never hits, so those that match are listed apart. As in the app, tag:, tier:, store: and
+    category: narrow the search.
     """
-    query, scope = " ".join(words), selected(tier, names, clean_tags(tags or ()))
+    scope = selected(tier, names, clean_tags(tags or ()))
     base = load(open_project(context.obj), scope)
+    query, scope = parse(base, " ".join([*words, ""]), scope)
+    query = query.strip()
     hits = checked_search(base, query, scope)
     always = base.always_applied_index.search(query, scope)
     if as_json:

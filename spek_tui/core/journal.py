@@ -35,7 +35,8 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE INDEX IF NOT EXISTS files_by_change ON files (change);
 CREATE TABLE IF NOT EXISTS declines (
     tier TEXT NOT NULL, name TEXT NOT NULL, path BLOB NOT NULL, kind TEXT NOT NULL,
-    tag TEXT NOT NULL, text_hash TEXT NOT NULL, PRIMARY KEY (tier, name, path, kind, tag));
+    tag TEXT NOT NULL, text_hash TEXT NOT NULL, change INTEGER,
+    PRIMARY KEY (tier, name, path, kind, tag));
 CREATE TABLE IF NOT EXISTS kept (
     tier TEXT NOT NULL, name TEXT NOT NULL, path BLOB NOT NULL, checksum TEXT NOT NULL,
     PRIMARY KEY (tier, name, path));
@@ -125,6 +126,7 @@ class Journal:
         with self.transaction() as database:
             database.execute("UPDATE changes SET state = 'done' WHERE id = ?", (record,))
             database.execute("UPDATE changes SET state = 'undone' WHERE id = ?", (undoes,))
+            database.execute("DELETE FROM declines WHERE change = ?", (undoes,))
             # Each actor has its own allowance, so a busy agent cannot push a person's undo out.
             database.execute(
                 """DELETE FROM changes WHERE id != ? AND state != 'pending' AND id IN (

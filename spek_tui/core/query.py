@@ -96,7 +96,7 @@ def parse(base: KnowledgeBase, typed: str, within: Scope = EVERYTHING) -> tuple[
         tier=(within.tier, *chosen["tier"])[-1],
         names=chosen["store"] or within.names,
         categories=chosen["category"] or within.categories,
-        tags=chosen["tag"],
+        tags=within.tags + chosen["tag"],
     )
     return _FILTER.sub(" ", typed), scope
 

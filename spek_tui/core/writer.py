@@ -19,10 +19,13 @@ class Writer:
         self._store_at = store_at
         self._notices: list[str] = []
 
-    def apply(self, change: Change, actor: Actor = "person") -> None:
-        """Raises ConflictError, writing nothing, if a file changed since `change` was planned."""
+    def apply(self, change: Change, actor: Actor = "person") -> int | None:
+        """Returns its number in the journal.
+
+        Raises ConflictError, writing nothing, if a file changed since `change` was planned.
+        """
         if not change:
-            return
+            return None
         with self._locked([str(self.journal.folder)]):
             self._roll_back_pending()
             with self._locked(file.store.root for file in change.files):
@@ -38,6 +41,7 @@ class Writer:
                     with suppress(SpekError):
                         self._roll_back(record, change.files)
                     raise
+        return record
 
     def recover(self) -> None:
         """Roll back what a crash left half done. A bad journal must not stop anyone reading."""

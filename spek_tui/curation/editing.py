@@ -104,3 +104,23 @@ def _respelled(target: str, meant: str, folder: str) -> str:
     lead = "./" if old_path.startswith("./") and not path.startswith("..") else ""
     path = "".join(quote(char) if char in " ()<>#?%" else char for char in path)
     return lead + path + "/" * old_path.endswith("/") + target[len(old_path) :]
+
+
+def destination(base: KnowledgeBase, entry: Entry, typed: str) -> tuple[Source, str]:
+    """The store and path in `tier/store/path`; a bare path stays in the entry's own store."""
+    for source in base.sources:
+        if typed.strip().startswith(prefix := f"{source.address}/"):
+            return source, typed.strip().removeprefix(prefix) or entry.path
+    return entry.source, typed
+
+
+def destinations(base: KnowledgeBase, entry: Entry, typed: str) -> list[tuple[str, str]]:
+    """(label, completed text) for the stores and categories that `typed` may be starting."""
+    source, path = destination(base, entry, typed)
+    prefix = f"{source.address}/" if typed.startswith(f"{source.address}/") else ""
+    shelf = base.shelf(source.address)
+    folders = [f"{prefix}{category.name}/" for category in base.categories(shelf)] if shelf else []
+    stores = [f"{other.address}/" for other in base.sources if other.opened]
+    places = stores + folders if path == entry.path and not prefix else folders + stores
+    untouched = typed == entry.path
+    return [(p.removeprefix(prefix), p) for p in places if untouched or p.startswith(typed)]

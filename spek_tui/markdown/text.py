@@ -77,3 +77,8 @@ def plural(count: int, noun: str, many: str = "") -> str:
 def slug(title: str, limit: int = 60) -> str:
     """A file name for a title. Letters of every script stay."""
     return "-".join(re.findall(r"[^\W_]+", fold(title).replace("'", "")))[:limit].rstrip("-")
+
+
+def is_safe(text: str) -> bool:
+    """Whether a terminal can be given the text as it is."""
+    return not _UNSAFE.search(text.replace("\r\n", "\n"))

@@ -14,6 +14,7 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
+from spek_tui.core.errors import SpekError
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.project import Project
 from spek_tui.tui.keyboard import Keyboard
@@ -21,13 +22,14 @@ from spek_tui.tui.keys import refusal
 from spek_tui.tui.screens.main import MainScreen
 from spek_tui.tui.session import Session
 from spek_tui.tui.theme import DARK, LIGHT, named_styles
+from spek_tui.tui.watching import Watcher
 from spek_tui.tui.widgets.footer import Footer
 
 if TYPE_CHECKING:
     from spek_tui.curation.audit.walk import WalkRequest
 
 
-class SpekApp(App[None]):
+class SpekApp(App[str]):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (76, "-medium"), (116, "-wide")]
@@ -41,6 +43,7 @@ class SpekApp(App[None]):
         self.scope = walk.scope if walk else EVERYTHING
         self.notice: tuple[str, SeverityLevel] = ("", "information")
         self.keymap: dict[str, str] = {}
+        self.watcher = Watcher(lambda: self.call_later(self._rescan))
         self.cleanup = ExitStack()
         self._walk = walk
         self.animation_level = "none"
@@ -67,8 +70,18 @@ class SpekApp(App[None]):
             self.push_screen(Welcome())
             return
         self.session.rescan()
-        if notices := self.session.project.writer.take_notices():
+        project = self.session.project
+        # A repo that is merely absent is normal, and the tree shows it. A broken config is not.
+        problems = (source.problem for source in project.sources if source.problem)
+        notices = [str(problem) for problem in problems if problem.code == "config_invalid"]
+        if notices := project.writer.take_notices() + notices:
             self.notify(" ".join(notices), severity="warning")
+
+    def _rescan(self) -> None:
+        self.session.rescan()
+
+    def on_unmount(self) -> None:
+        self.watcher.close()
 
     def open_project(self, root: Path) -> None:
         self.workers.cancel_group(self, "load")
@@ -119,8 +132,12 @@ class SpekApp(App[None]):
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
-        """An action that does not apply says why."""
+        """An action that does not apply, or that is refused, says why."""
         if isinstance(action, str) and (reason := refusal(default_namespace, action)):
             self.notify(reason, severity="warning")
             return True
-        return await super().run_action(action, default_namespace, namespaces)
+        try:
+            return await super().run_action(action, default_namespace, namespaces)
+        except SpekError as error:
+            self.notify(str(error), severity="error")
+            return True

@@ -19,7 +19,7 @@ class Group(NamedTuple):
     in_palette: bool = True
 
 
-TABS = ("Browse", "Audit")
+TABS = ("Browse", "Audit", "Tags", "Health", "Changes", "Context")
 
 GROUPS = {
     "main": Group(
@@ -28,6 +28,8 @@ GROUPS = {
             Key("search", "slash", "Search", "search"),
             *(Key(f"tab({n})", str(n), f"Go to {name}") for n, name in enumerate(TABS, 1)),
             Key("undo", "u", "Undo your last change, after a preview", "undo"),
+            Key("history", "H", "History of changes, to undo an earlier one"),
+            Key("reload", "ctrl+r", "Read the stores again"),
             Key("pane(1)", "tab", "Next pane"),
             Key("pane(-1)", "shift+tab", "Previous pane"),
             Key("back", "escape", "Back out one level"),
@@ -35,6 +37,17 @@ GROUPS = {
             Key("theme", "T", "Choose a theme"),
             Key("help", "question_mark,f1", "Help", "help"),
             Key("app.quit", "q", "Quit", "quit"),
+        ],
+    ),
+    "entry": Group(
+        "Entries",
+        [
+            Key("edit", "e", "Edit the entry", "edit"),
+            Key("tags", "t", "Edit its tags", "tags"),
+            Key("create", "c", "Create an entry", "create"),
+            Key("move", "m", "Move or rename it, mending links", "move"),
+            Key("delete", "d", "Delete it", "delete"),
+            Key("copy", "Y", "Copy its address"),
         ],
     ),
     "move": Group(
@@ -85,7 +98,7 @@ GROUPS = {
             Key("audit", "a", "Audit the tags of this entry or folder", "audit"),
             Key("links", "o", "Open a link of this entry", "links"),
             Key("return", "backspace", "Back from a link", "back"),
-            Key("raw", "r", "Show the source, or render it again", "raw"),
+            Key("raw", "v", "Show the source, or render it again", "raw"),
         ],
     ),
     "audit": Group(
@@ -97,10 +110,67 @@ GROUPS = {
             Key("edit_tags", "t", "Edit the tags", "tags"),
             Key("skip", "s", "Skip for now", "skip"),
             Key("previous", "b", "Go back one entry", "back"),
-            Key("restart", "r", "Start the walk again", "restart"),
+            Key("restart", "R", "Start the walk again", "restart"),
             Key("declined", "D", "See and reset what you declined", "declined"),
             Key("everything", "A", "Include entries that tags do nothing for, or leave them out"),
         ],
+    ),
+    "tags": Group(
+        "Tags",
+        [
+            Key(
+                "rename",
+                "m",
+                "Rename the tag everywhere, or merge it into another",
+                "rename or merge",
+            ),
+            Key("delete", "d", "Delete the tag everywhere", "delete"),
+            Key("find", "f", "Go to a tag by name", "find"),
+        ],
+    ),
+    "health": Group(
+        "Health",
+        [
+            Key("fix", "x", "Preview the fix", "fix"),
+            Key("fix_all", "X", "Preview every fix at once", "fix all"),
+        ],
+    ),
+    "changes": Group(
+        "Changes",
+        [
+            Key("keep", "y", "Mark as kept, or take the mark off", "keep"),
+            Key("revert", "r", "Revert this entry, after a preview", "revert"),
+            Key("since", "S", "Compare with another revision", "since"),
+        ],
+    ),
+    "context": Group(
+        "Context",
+        [
+            Key("narrow", "f", "Narrow to a tier or a store", "narrow"),
+            Key("subject", "p", "Show it for a path and a budget", "path"),
+            Key("copy", "C", "Copy all of it", "copy"),
+            Key("print", "P", "Quit and print all of it", "print"),
+        ],
+    ),
+    "writing": Group(
+        "Writing", [Key("review", "ctrl+s", "Preview the change", "preview")], in_palette=False
+    ),
+    "create": Group(
+        "Writing",
+        [
+            Key("editor", "ctrl+o", "Write a new entry's text in $EDITOR", "editor"),
+            Key("afresh", "ctrl+n", "Empty the form for a new entry", "clear"),
+        ],
+        in_palette=False,
+    ),
+    "chooser": Group(
+        "Writing",
+        [
+            Key("turn(1)", "right,down,space", "Next store or category", "change"),
+            Key("turn(-1)", "left,up", "Previous store or category"),
+            Key("next", "enter", "Go on to the next field", "next"),
+        ],
+        in_palette=False,
     ),
     "preview": Group(
         "Previews",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
+from spek_tui.markdown.text import visible
 from spek_tui.project import NoProjectError, Project, existing_folder
 from spek_tui.tui.app import SpekApp
 
@@ -24,5 +25,7 @@ def run_app(folder: str | None = None, walk: WalkRequest | None = None) -> int:
     sys.setswitchinterval(_SWITCH_SECONDS)
     app = SpekApp(project, walk)
     with app.cleanup:
-        app.run()
+        printed = app.run()
+    if printed:
+        print(visible(printed), end="")
     return app.return_code or 0

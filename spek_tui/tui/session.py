@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.errors import SpekError
 from spek_tui.core.loading import Shelf
 from spek_tui.core.model import Progress
 from spek_tui.project import Project
 from spek_tui.tui.outline import Folder, outline
+from spek_tui.tui.watching import watched_folders
 from spek_tui.tui.work import background
 
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
+
+_SMALL = 2000
+
+
+class _Snapshot(NamedTuple):
+    project: Project
+    base: KnowledgeBase
+    outline: Folder
+    folders: frozenset[str]
 
 
 class Session:
@@ -26,36 +37,64 @@ class Session:
         self.base = KnowledgeBase([Shelf(s, problem=s.problem) for s in project.sources])
         self.outline = outline(self.base)
         self._afterwards: list[Callable[[], object]] = []
+        self._scanning = self._asked_again = False
+
+    @property
+    def is_small(self) -> bool:
+        """Whether tabs can afford to work out their badges before anyone opens them."""
+        return len(self.base.entries) <= _SMALL
 
     def rescan(self, then: Callable[[], object] | None = None) -> None:
         """Publish the files as they are now. Keys wait for a rescan that something follows."""
-        self._afterwards += [then] if then else []
-        previous, tab_bar = self.base, self._app.main.tab_bar
-
-        def load(progress: Progress) -> tuple[KnowledgeBase, Folder]:
-            base = previous.rescan(progress)
-            if base is previous:
-                return base, self.outline
-            base.index.prepare()
-            _ = base.copies, base.vocabulary, base.always_applied_index
-            return base, outline(base)
-
-        def publish(loaded: tuple[KnowledgeBase, Folder]) -> None:
-            changed = loaded[0] is not self.base or not self.loaded.is_set()
-            self.base, self.outline = loaded
-            self.loaded.set()
-            tab_bar.report("loading", None)
-            if changed:
-                self._app.main.update()
-                background(self._app, "warm up", self.base.index.warm_up, bool)
-            while self._afterwards:
-                self._afterwards.pop(0)()
-
+        if then:
+            self._afterwards.append(then)
+        elif self._scanning:
+            # A steady stream of events must not keep any scan from finishing.
+            self._asked_again = True
+            return
+        self._scanning, self._asked_again = True, False
         background(
             self._app,
             "load",
-            load,
-            publish,
-            watch=lambda done, total: tab_bar.report("loading", done / total),
-            keys_wait=bool(self._afterwards),
+            self._scan,
+            self._publish,
+            failed=self._failed,
+            watch=lambda done, total: self._app.main.tab_bar.report("loading", done / total),
+            keys_wait=bool(then),
         )
+
+    def _scan(self, progress: Progress) -> _Snapshot:
+        project, previous, tree = self.project.refreshed(), self.base, self.outline
+        base = KnowledgeBase.listed(project.sources).filled(previous, progress)
+        if base is not previous:
+            base.index.prepare()
+            _ = base.copies, base.vocabulary, base.always_applied_index
+            tree = outline(base)
+        return _Snapshot(project, base, tree, watched_folders(project, base))
+
+    def _publish(self, snapshot: _Snapshot) -> None:
+        app = self._app
+        changed = snapshot.base is not self.base or not self.loaded.is_set()
+        self.project, self.base, self.outline, folders = snapshot
+        self.loaded.set()
+        app.watcher.watch(folders)
+        if changed:
+            app.title = self.project.name
+            app.main.update()
+            background(app, "warm up", self.base.index.warm_up, bool)
+        else:
+            app.main.tab.disk_changed()
+        self._finish()
+
+    def _failed(self, error: SpekError) -> None:
+        self._app.notify(str(error), severity="error")
+        self.loaded.set()
+        self._finish()
+
+    def _finish(self) -> None:
+        self._scanning = False
+        self._app.main.tab_bar.report("loading", None)
+        while self._afterwards:
+            self._afterwards.pop(0)()
+        if self._asked_again:
+            self._app.call_next(self.rescan)

@@ -46,12 +46,15 @@ class Declines:
         """The declines that are still in force."""
         return sorted(d for d in self._hashes if (e := base.entry(d.address)) and self._holds(d, e))
 
-    def remember(self, entry: Entry, declines: Iterable[Decline]) -> None:
+    def remember(
+        self, entry: Entry, declines: Iterable[Decline], change: int | None = None
+    ) -> None:
+        """Those that came with a `change` lapse when it is undone."""
         hashes = dict.fromkeys(declines, _text_hash(entry))
         with self._journal.transaction() as database:
             database.executemany(
-                "INSERT OR REPLACE INTO declines VALUES (?, ?, ?, ?, ?, ?)",
-                [(*_key(decline), text_hash) for decline, text_hash in hashes.items()],
+                "INSERT OR REPLACE INTO declines VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(*_key(decline), text_hash, change) for decline, text_hash in hashes.items()],
             )
         self._hashes |= hashes
 

@@ -96,6 +96,10 @@ def _finding(raw: object, entry: Entry) -> Finding:
     if confidence is not None and not (type(confidence) in (int, float) and 0 <= confidence <= 1):
         raise ValueError(f"the confidence for '{tag}' is not a number from 0 to 1")
     replaced = kind in ("variant", "unreachable")
+    replacement = _tag(raw, "replacement") if replaced else None
+    added = tag if kind == "missing" else replacement or ""
+    if " " in added or "," in added:
+        raise ValueError(f"search could not reach '{added}': a tag holds no space or comma")
     return Finding(
         entry.address,
         kind,
@@ -103,7 +107,7 @@ def _finding(raw: object, entry: Entry) -> Finding:
         line if type(line) is int and line > 0 else None,
         confidence=confidence,
         tag=tag,
-        replacement=_tag(raw, "replacement") if replaced else None,
+        replacement=replacement,
     )
 
 

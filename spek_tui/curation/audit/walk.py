@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from spek_tui.curation.audit.proposals import Proposals
 
 CANDIDATES = 3
+_ADDED, _REMOVED = "You added it.", "You removed it."
+_HEAD_START = 250
 
 Outcome = Literal["accepted", "declined", "skipped"]
 
@@ -79,6 +81,8 @@ class Step:
 
     def choose(self, tags: Sequence[str]) -> None:
         """Tick what leads to `tags`, adding rows for whatever the person thought of."""
+        if set(tags) == set(self.wanted):
+            return
         self.ticked = {
             index
             for index, finding in enumerate(self.findings)
@@ -86,12 +90,31 @@ class Step:
             and finding.replacement in (None, *tags)
         }
         wanted, address = self.wanted, self.entry.address
-        own = [Finding(address, "missing", "You added it.", tag=t) for t in tags if t not in wanted]
-        own += [
-            Finding(address, "removed", "You removed it.", tag=t) for t in wanted if t not in tags
+        own = [Finding(address, "missing", _ADDED, tag=t) for t in tags if t not in wanted]
+        own += [Finding(address, "removed", _REMOVED, tag=t) for t in wanted if t not in tags]
+        self.ticked = {*range(len(own)), *(index + len(own) for index in self.ticked)}
+        self.findings = own + self.findings
+
+    def tick_like(self, earlier: Step | None) -> None:
+        """Tick the strong findings, except where the person said otherwise before a change."""
+        said = (
+            {(f.kind, f.tag): n in earlier.ticked for n, f in enumerate(earlier.findings)}
+            if earlier
+            else {}
+        )
+        proposed = {finding.tag for finding in self.findings}
+        self.findings[:0] = [
+            finding
+            for finding in (earlier.findings if earlier else ())
+            if finding.reason in (_ADDED, _REMOVED)
+            and finding.tag not in proposed
+            and (finding.tag in self.tags_before) == (finding.reason == _REMOVED)
         ]
-        self.ticked.update(range(len(self.findings), len(self.findings) + len(own)))
-        self.findings += own
+        self.ticked = {
+            index
+            for index, finding in enumerate(self.findings)
+            if said.get((finding.kind, finding.tag), is_ticked(finding))
+        }
 
     def plan(self) -> Change:
         return plan_retag(self.entry, self.wanted)
@@ -142,7 +165,7 @@ class Walk:
                 if findings := self._review(entry):
                     surety = max(1.0 if f.confidence is None else f.confidence for f in findings)
                     heapq.heappush(self._queue, (-surety, number, entry))
-            if found_some and number % 500 == 499 and self._queue:
+            if found_some and number % _HEAD_START == _HEAD_START - 1 and self._queue:
                 found_some()
         self.surveyed = True
 
@@ -161,7 +184,7 @@ class Walk:
 
     def accept(self, step: Step, change: Change) -> None:
         """Write the change that was shown. What was left unticked counts as declined."""
-        self._writer.apply(change)
+        record = self._writer.apply(change)
         address, wanted = step.entry.address, step.wanted
         step.entry = read_entry(step.entry.source, step.entry.path)
         self._learn(step.entry)
@@ -171,7 +194,7 @@ class Walk:
             Decline(address, "unsupported", t) for t in wanted if t not in step.tags_before
         ]
         declined += [Decline(address, "missing", t) for t in step.tags_before if t not in wanted]
-        self._decide(step, "accepted", declined)
+        self._decide(step, "accepted", declined, record)
 
     def decline(self, step: Step) -> None:
         if step.outcome == "accepted":
@@ -200,9 +223,11 @@ class Walk:
                         step.entry, step.outcome, self.position = now, None, position
                         self._learn(now)
 
-    def _decide(self, step: Step, outcome: Outcome, declined: list[Decline]) -> None:
+    def _decide(
+        self, step: Step, outcome: Outcome, declined: list[Decline], record: int | None = None
+    ) -> None:
         self.declines.forget(step.declined)
-        self.declines.remember(step.entry, declined)
+        self.declines.remember(step.entry, declined, record)
         step.outcome, step.declined = outcome, declined
         self.position += 1
 
@@ -216,8 +241,9 @@ class Walk:
         if not unchanged:
             self._learn(entry)
         findings = self._review(step.entry if unchanged else entry)
-        ticked = {index for index, finding in enumerate(findings) if is_ticked(finding)}
-        return Step(entry, findings, ticked, entry.tags) if findings else None
+        fresh = Step(entry, findings, set(), entry.tags)
+        fresh.tick_like(step if step.outcome != "accepted" else None)
+        return fresh if fresh.findings else None
 
     def _review(self, entry: Entry) -> list[Finding]:
         if self.request.proposals:

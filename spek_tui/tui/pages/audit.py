@@ -67,6 +67,8 @@ def summary_page(walk: Walk | None) -> list[Section]:
         return [paragraphs("", label("Reading the entries…", "muted"))]
     proposals = walk.request.proposals
     rejected = [label(f"! {line}", "warning") for line in proposals.rejected] if proposals else []
+    if all(entry.describes_category for entry in walk.base.entries):
+        return [paragraphs("", label("There are no entries yet. Press c to write the first."))]
     if not walk.steps:
         advice = (
             "Always-applied entries, and layouts that use no tags, are left out: A includes them. "
@@ -87,7 +89,7 @@ def summary_page(walk: Walk | None) -> list[Section]:
         for step in walk.steps
         if step.outcome == "accepted"
     ]
-    advice = "u undoes the last write, b goes back, r walks what is left, D shows the declines."
+    advice = "u undoes the last write, b goes back, R walks what is left, D shows the declines."
     return [
         paragraphs("", label("That was the last entry.", "heading"), ""),
         table(counts),

@@ -27,7 +27,11 @@ def linked_address(target: str) -> Address | None:
 
 
 def entry_page(
-    base: KnowledgeBase, entry: Entry, terms: Sequence[str] = (), raw: bool = False
+    base: KnowledgeBase,
+    entry: Entry,
+    terms: Sequence[str] = (),
+    raw: bool = False,
+    masked: bool = False,
 ) -> list[Section]:
     page: list[Section] = []
     if entry.problem:
@@ -40,6 +44,11 @@ def entry_page(
         document = entry.read()
     except SpekError as error:
         return [paragraphs(label(f"! {error}", "warning"))]
+    if masked:
+        from spek_tui.markdown.secrets import mask_secrets  # Slow to import.
+
+        data = mask_secrets(decode(document.data)).encode()
+        document = document._replace(data=data, body=mask_secrets(document.body))
     if raw or not is_markdown(entry.file):
         return page + markdown.raw(decode(document.data), document.line, terms)
     facts = [

@@ -32,7 +32,9 @@ def folder_page(folder: Folder, loaded: bool) -> list[Section]:
     elif len(folder.key) == 2:
         source = shelf.source
         facts = {"Layout": source.layout.name, "Tier": source.tier, "Location": source.location}
-        page += [_facts(facts), paragraphs("")]
+        skipped = list(shelf.listing.skipped.items())[:_MOST_LISTED]
+        warnings = [label(f"! {path}: {problem.reason}", "warning") for path, problem in skipped]
+        page += [_facts(facts), paragraphs("", *warnings, *[""] * bool(warnings))]
     elif category and (category.purpose or category.note):
         if category.purpose:
             page.append(paragraphs(label(category.purpose), ""))
@@ -55,7 +57,7 @@ def _facts(facts: dict[str, str]) -> Section:
 
 def _contents(folder: Folder, width: int) -> Iterator[Text]:
     if not folder.count:
-        yield label("Nothing here yet.", "muted")
+        yield label("Nothing here yet. Press c to write an entry.", "muted")
         return
     yield label(plural(folder.count, "entry"), "bold")
     most = max((child.count for child in folder.folders.values()), default=0) or 1

@@ -13,7 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from spek_tui.markdown.text import fold
-from spek_tui.tui.drawing import fit, label, spread
+from spek_tui.tui.drawing import label, shortened, spread
 from spek_tui.tui.keys import bindings
 from spek_tui.tui.pages.page import Page
 from spek_tui.tui.widgets.field import Field
@@ -114,5 +114,5 @@ class Picker(Dialog, Generic[T]):
 
 def _draw_choice(choice: Choice[T], width: int) -> list[Text]:
     name = label(choice.name)
-    note = fit(label(choice.note, "muted"), max(width - name.cell_len - 2, width // 3))
+    note = label(shortened(choice.note, max(width - name.cell_len - 2, width // 3)), "muted")
     return [spread(name, note, width)]

@@ -15,6 +15,7 @@ from spek_tui.core.model import Entry
 from spek_tui.curation.tagging import tag_completions
 from spek_tui.markdown.frontmatter import typed_tags
 from spek_tui.tui.screens.dialogs import Dialog
+from spek_tui.tui.screens.preview import Planner, propose
 from spek_tui.tui.widgets.field import Field
 
 if TYPE_CHECKING:
@@ -22,11 +23,20 @@ if TYPE_CHECKING:
 
 
 class Form(Dialog):
-    """Enter moves to the next field, and from the last one submits. A refusal keeps it open."""
+    """Enter moves to the next field, and from the last one calls `submit` with their values.
 
-    def __init__(self, fields: Sequence[Field], submit: Callable[..., object]) -> None:
+    If that gives a planner, its change is previewed above the form, so that a refusal or a
+    change of mind comes back to what was typed.
+    """
+
+    def __init__(
+        self,
+        fields: Sequence[Field],
+        submit: Callable[..., Planner | None],
+        written: Callable[[], object] = bool,
+    ) -> None:
         super().__init__()
-        self._fields, self._submit = fields, submit
+        self._fields, self._submit, self._written = fields, submit, written
 
     def contents(self) -> ComposeResult:
         yield from self._fields
@@ -37,11 +47,18 @@ class Form(Dialog):
             self.focus_next()
             return
         try:
-            self._submit(*(field.value for field in self._fields))
+            planner = self._submit(*(field.value for field in self._fields))
         except SpekError as error:
             self.notify(str(error), severity="error")
+            return
+        if planner:
+            propose(self.spek, planner, self._finish)
         else:
             self.action_close()
+
+    def _finish(self) -> None:
+        self.action_close()
+        self._written()
 
 
 def tags_field(app: SpekApp, title: str, tags: Sequence[str]) -> Field:
@@ -50,7 +67,10 @@ def tags_field(app: SpekApp, title: str, tags: Sequence[str]) -> Field:
 
 
 def ask_tags(
-    app: SpekApp, entry: Entry, tags: Sequence[str], then: Callable[[tuple[str, ...]], object]
+    app: SpekApp,
+    entry: Entry,
+    tags: Sequence[str],
+    then: Callable[[tuple[str, ...]], Planner | None],
 ) -> None:
     field = tags_field(app, f"Tags of {entry.path}", tags)
     app.push_screen(Form([field], lambda typed: then(typed_tags(typed, keep=tags))))

@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding
 from textual.screen import Screen
 
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.journal import Record
+from spek_tui.core.model import Entry
 from spek_tui.core.scope import Scope
 from spek_tui.tui.drawing import label
 from spek_tui.tui.keys import GROUPS, bindings, key_name, reference, why_not
+from spek_tui.tui.outline import Folder, key_above
 from spek_tui.tui.pages.page import Section, paragraphs, table
 from spek_tui.tui.screens.dialogs import Choice, Picker, Viewer
 from spek_tui.tui.screens.preview import propose
 from spek_tui.tui.tabs.audit import Audit
 from spek_tui.tui.tabs.browse import Browse
+from spek_tui.tui.tabs.changes import Changes
+from spek_tui.tui.tabs.context import Context
+from spek_tui.tui.tabs.health import Health
 from spek_tui.tui.tabs.tab import Tab
+from spek_tui.tui.tabs.tags import Tags
 from spek_tui.tui.widgets.footer import Footer
 from spek_tui.tui.widgets.tab_bar import TabBar
 
@@ -25,13 +36,13 @@ if TYPE_CHECKING:
 
 
 class MainScreen(Screen[None]):
-    BINDINGS = bindings("main")
+    BINDINGS = bindings("entry", "main")
     AUTO_FOCUS = ""
 
     def __init__(self) -> None:
         super().__init__()
         self.browse, self.audit_tab = Browse(), Audit()
-        self.tabs: list[Tab] = [self.browse, self.audit_tab]
+        self.tabs: list[Tab] = [self.browse, self.audit_tab, Tags(), Health(), Changes(), Context()]
         self.tab: Tab = self.browse
         self.tab.is_current = True
         self.tab_bar, self.footer = TabBar(self.tabs), Footer()
@@ -65,6 +76,83 @@ class MainScreen(Screen[None]):
     def audit(self, scope: Scope) -> None:
         self.audit_tab.start(self.audit_tab.request._replace(scope=scope))
         self.call_next(self.switch_to, self.audit_tab)
+
+    def open(self, entry: Entry, line: int = 0) -> None:
+        """Read an entry in Browse."""
+        self.browse.open(entry, line)
+        self.call_next(self.switch_to, self.browse)
+
+    def open_new(self, earlier: KnowledgeBase) -> None:
+        """Read the entry that has appeared since `earlier`."""
+        fresh = set(self.spek.session.base.entries).difference(earlier.entries)
+        if entry := next((e for e in fresh if not earlier.entry(e.address)), None):
+            self.open(entry)
+
+    def why_not(self, action: str) -> str:
+        entry = self.tab.entry
+        if action in ("edit", "tags", "move", "delete", "copy") and not entry:
+            return "Move to an entry first."
+        if action in ("edit", "tags", "move", "delete") and entry and not entry.writable:
+            return f"This entry is read-only: it belongs to the {entry.layout.name} tool."
+        if action in ("edit", "tags") and entry and not entry.is_text:
+            return "This entry is not text."
+        return ""
+
+    # The modules behind these keys are not needed for the first paint.
+
+    def action_edit(self) -> None:
+        from spek_tui.tui.entry_actions import edit
+
+        self._with_entry(partial(edit, line=self.tab.line))
+
+    def action_tags(self) -> None:
+        from spek_tui.tui.entry_actions import retag
+
+        self._with_entry(retag)
+
+    def action_move(self) -> None:
+        from spek_tui.tui.entry_actions import move
+
+        self._with_entry(move)
+
+    def action_delete(self) -> None:
+        from spek_tui.tui.entry_actions import delete
+
+        self._with_entry(delete)
+
+    def _with_entry(self, act: Callable[[SpekApp, Entry], None]) -> None:
+        if entry := self.tab.entry:
+            act(self.spek, entry)
+
+    def action_create(self) -> None:
+        from spek_tui.tui.screens.create import Create
+
+        node = self.tab.entry or self.browse.folders.current
+        near = () if node is None else node.key if isinstance(node, Folder) else key_above(node)
+        self.app.push_screen(Create(self.spek, near))
+
+    def action_copy(self) -> None:
+        if entry := self.tab.entry:
+            self.app.copy_to_clipboard(str(entry.address))
+            self.notify(f"Copied {entry.address}")
+
+    def action_history(self) -> None:
+        writer = self.spek.session.project.writer
+        choices = [
+            Choice(record.title, _record_note(record), record.id)
+            for record in writer.journal.history()
+        ]
+        if not choices:
+            self.notify("Nothing has been written in this project yet.")
+            return
+
+        def undo(record: int) -> None:
+            propose(self.spek, partial(writer.plan_undo, record))
+
+        self.app.push_screen(Picker("History: choose a change to undo", choices, undo))
+
+    def action_reload(self) -> None:
+        self.spek.session.rescan()
 
     async def action_tab(self, number: int) -> None:
         await self.switch_to(self.tabs[number - 1])
@@ -120,3 +208,8 @@ class MainScreen(Screen[None]):
         self.app.push_screen(
             Picker("Commands", sorted(offered.values(), key=lambda c: why_not(c.value) > ""), run)
         )
+
+
+def _record_note(record: Record) -> str:
+    remark = "undone" if record.state == "undone" else "agent" if record.actor == "agent" else ""
+    return f"{remark} {time.strftime('%d %b %H:%M', time.localtime(record.at))}".strip()

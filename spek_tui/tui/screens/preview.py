@@ -12,7 +12,7 @@ from spek_tui.core.change import Change
 from spek_tui.core.errors import ConflictError, SpekError
 from spek_tui.markdown.text import plural
 from spek_tui.tui.keys import bindings
-from spek_tui.tui.pages.diff import diff_page
+from spek_tui.tui.pages.change import change_page
 from spek_tui.tui.pages.page import Page
 from spek_tui.tui.screens.dialogs import Dialog
 from spek_tui.tui.widgets.pager import Pager
@@ -21,15 +21,18 @@ from spek_tui.tui.work import background
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
 
+Planner = Callable[[], Change]
+
 
 def propose(
     app: SpekApp,
-    planner: Callable[[], Change],
+    planner: Planner,
     written: Callable[[], object] = bool,
     not_written: Callable[[], object] = bool,
+    caution: Callable[[], str] = str,
 ) -> None:
     """Plan a change and show it. If its files move on meanwhile, it is planned again."""
-    Preview(planner, written, not_written).plan(app)
+    Preview(planner, written, not_written, caution).plan(app)
 
 
 class Preview(Dialog):
@@ -37,12 +40,14 @@ class Preview(Dialog):
 
     def __init__(
         self,
-        planner: Callable[[], Change],
+        planner: Planner,
         written: Callable[[], object],
         not_written: Callable[[], object],
+        caution: Callable[[], str],
     ) -> None:
         super().__init__()
         self._planner, self._written, self._not_written = planner, written, not_written
+        self._caution = caution
         self._change = Change("", ())
         self._shown_at: float | None = None
         self.pager = Pager()
@@ -55,15 +60,17 @@ class Preview(Dialog):
 
         def job(_: object) -> tuple[Change, Page]:
             change = self._planner()
-            return change, diff_page(change.files, session.project.label)
+            return change, change_page(session.project, session.base, change, self._caution())
 
         def show(planned: tuple[Change, Page]) -> None:
             self._change, page = planned
-            if not self._change:
+            if not (files := self._change.files):
                 app.notify("Nothing to write: the files are like that already.")
                 self._leave(self._written)
                 return
-            self.pager.entitle(self._change.title, plural(len(self._change.files), "file"))
+            stores = (s for s in session.project.sources if s.opened in {f.store for f in files})
+            where = [*(str(source.address) for source in stores), plural(len(files), "file")]
+            self.pager.entitle(self._change.title, " · ".join(where))
             self.pager.show(page)
             if self.is_attached:
                 self.on_mount()

@@ -14,6 +14,7 @@ from textual.widget import Widget
 
 from spek_tui.core.change import Change
 from spek_tui.core.errors import ConflictError, SpekError
+from spek_tui.core.model import Entry
 from spek_tui.curation.audit.declines import Decline
 from spek_tui.curation.audit.walk import Step, Walk, WalkRequest
 from spek_tui.curation.tagging import search_effect
@@ -65,6 +66,10 @@ class Audit(Tab):
     def _draw_idle(self, proposal: Proposal, width: int) -> list[Text]:
         return draw_proposal(proposal, width, brief=self.size.height < _ROOMY_HEIGHT)
 
+    @property
+    def entry(self) -> Entry | None:
+        return self._view.step.entry if self._view else None
+
     def panes(self) -> list[Widget]:
         return [self.proposals, self.reader, self.diff] if self._view else [self.summary]
 
@@ -100,8 +105,12 @@ class Audit(Tab):
         def finished(_: object) -> None:
             tab_bar.report("auditing", None)
             found_some()
+            rejected = self.request.proposals.rejected if self.request.proposals else []
             if walk.warning:
                 self.spek.notify(walk.warning, severity="warning")
+            elif rejected:
+                said = f"{plural(len(rejected), 'proposal')} cannot be used; the summary has each."
+                self.spek.notify(f"{said} {rejected[0]}", severity="warning")
 
         background(
             tab_bar,
@@ -149,7 +158,9 @@ class Audit(Tab):
             self.summary.replace(summary_page(self._walk))
         else:
             same_entry = bool(before and before.step is view.step)
-            self.proposals.show(view.proposals, None if same_entry else 0)
+            same_rows = same_entry and len(self.proposals.items) == len(view.proposals)
+            self.proposals.show(view.proposals, None if same_rows else 0)
+            self.set_class(len(view.proposals) < 3, "few")
             self.diff.show(view.diff)
             self._show_evidence()
             if not (same_entry and before and before.change == view.change and self._shown_at):
@@ -175,8 +186,10 @@ class Audit(Tab):
         self.summary.entitle(f"Tag audit{scope}")
         if walk and view:
             place = f"{walk.position + 1:,} of {walk.total:,}{'' if walk.surveyed else '+'}"
+            narrow = self.is_mounted and self.screen.has_class("-narrow")
+            hint = " · ".join(filter(None, [scope[3:], "tab shows the text" * narrow]))
             outcome = f" ({view.step.outcome})" if view.step.outcome else ""
-            self.proposals.entitle(f"{place}{outcome} · {view.step.entry.title}", scope[3:])
+            self.proposals.entitle(f"{place}{outcome} · {view.step.entry.title}", hint)
             self.diff.entitle(f"y writes {view.step.entry.file}" if view.change else "No change")
 
     @on(Rows.Moved)
@@ -207,7 +220,7 @@ class Audit(Tab):
             )
 
     def action_decline(self) -> None:
-        self._decide(Walk.decline)
+        self.spek.keyboard.if_deliberate(self._shown_at, lambda: self._decide(Walk.decline))
 
     def action_skip(self) -> None:
         self._decide(Walk.skip)
@@ -235,7 +248,14 @@ class Audit(Tab):
             )
 
     def action_restart(self) -> None:
-        self.start(self.request._replace(scope=self.spek.scope))
+        self.start(self.request)
+
+    def back(self) -> bool:
+        if super().back():
+            return True
+        if narrowed := self.request.scope != self.spek.scope:
+            self.start(self.request._replace(scope=self.spek.scope))
+        return narrowed
 
     def action_everything(self) -> None:
         everything = not self.request.everything
@@ -262,7 +282,7 @@ class Audit(Tab):
             Choice(f"{'add' if d.kind == 'missing' else 'drop'} {d.tag}", str(d.address), [d])
             for d in standing
         ]
-        choices.append(Choice(f"Reset all {len(standing):,}", "", standing))
+        choices.insert(0, Choice(f"Reset all {len(standing):,}", "", standing))
         self.app.push_screen(Picker("Declined: choose what to be asked again", choices, reset))
 
 

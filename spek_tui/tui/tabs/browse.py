@@ -13,7 +13,6 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
-from spek_tui.core.errors import SpekError
 from spek_tui.core.links import linked_entry
 from spek_tui.core.model import Entry
 from spek_tui.core.query import Found, completions, find
@@ -71,6 +70,10 @@ class Browse(Tab):
     @property
     def entry(self) -> Entry | None:
         return self.reader.entry
+
+    @property
+    def line(self) -> int:
+        return self.reader.marked_line
 
     @property
     def searching(self) -> bool:
@@ -237,7 +240,7 @@ class Browse(Tab):
         if self.screen.has_class("-narrow"):
             self.focus_pane(self.reader)
         if not self.reader.next_match(direction):
-            self.notify("No match shows here. It is in a tag or a link's address; r shows those.")
+            self.notify("No match shows here. It is in a tag or a link's address; v shows those.")
 
     def action_raw(self) -> None:
         self.reader.toggle_raw()
@@ -265,11 +268,7 @@ class Browse(Tab):
         entry, base = self.entry, self.spek.session.base
         if not entry:
             return
-        try:
-            targets = dict.fromkeys(link.target for link in links(entry.read().body))
-        except SpekError as error:
-            self.notify(str(error), severity="error")
-            return
+        targets = dict.fromkeys(link.target for link in links(entry.read().body))
         choices = [
             Choice(
                 linked.title if linked else target, str(linked.address) if linked else "", target

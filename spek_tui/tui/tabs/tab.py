@@ -9,9 +9,6 @@ from textual.widget import Widget
 from spek_tui.core.model import Entry
 from spek_tui.tui.widgets.lines import Part
 
-SURVEY_UNASKED = 2000
-"""Up to this many entries, a tab works out its badge before anyone opens it."""
-
 
 class Tab(Part):
     """Built at start-up but mounted only when first opened."""
@@ -29,12 +26,20 @@ class Tab(Part):
         """The entry that keys such as `e` and `t` act on."""
         return None
 
+    @property
+    def line(self) -> int:
+        """The line of that entry's file that the person is looking at."""
+        return 0
+
     def panes(self) -> list[Widget]:
         """In the order that Tab goes through them."""
         raise NotImplementedError
 
     def update(self) -> None:
         """The base or the scope changed, or the tab came into view. It may not be mounted."""
+
+    def disk_changed(self) -> None:
+        """Something changed on disk while the tab was in view, and it was no entry."""
 
     def why_not(self, action: str) -> str:
         """Why one of this tab's actions does not apply just now; nothing if it does."""
@@ -70,5 +75,4 @@ class Tab(Part):
     @property
     def should_survey(self) -> bool:
         session = self.spek.session
-        small = len(session.base.entries) <= SURVEY_UNASKED
-        return session.loaded.is_set() and (self.is_current or small)
+        return session.loaded.is_set() and (self.is_current or session.is_small)

@@ -11,6 +11,7 @@ from spek_tui.tui.keys import key_name, why_not
 from spek_tui.tui.widgets.lines import Lines
 
 _PINNED = ("main.help", "main.quit")
+_BROWSE_EXTRAS = ("tree.narrow", "browse.audit", "browse.links", "browse.raw")
 _LOOKS = {"information": ("", "success"), "warning": ("! ", "warning"), "error": ("! ", "error")}
 
 
@@ -54,7 +55,11 @@ class Footer(Lines):
         """Otherwise the nearest widget's keys come first."""
         if name == "main.search" and self.spek.is_browsing:
             return -1
-        return name.endswith((".close", ".back"))
+        if name.startswith("entry.") and self.spek.is_browsing:
+            return 1
+        if name.startswith(("entry.", "main.")) or name in _BROWSE_EXTRAS:
+            return 2 + (name != "main.undo")
+        return 4 * name.endswith((".close", ".back"))
 
     def _notice(self, width: int) -> list[Text]:
         message, severity = self.spek.notice

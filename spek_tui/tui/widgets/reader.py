@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from spek_tui.core.model import Entry
 from spek_tui.tui.pages.entry import entry_page
@@ -16,6 +16,7 @@ class Reader(Pager):
         super().__init__(id=id, classes="pane detail")
         self.entry: Entry | None = None
         self.raw = False
+        self.hides_secrets = False
         self._terms: Sequence[str] = ()
         self._shown: object = None
 
@@ -35,13 +36,22 @@ class Reader(Pager):
             self._shown = view
             self.entitle(entry.path, f"{entry.source.address}{' · raw' * raw}")
 
-        background(self, "read", lambda _: entry_page(base, entry, terms, raw), show)
+        background(
+            self, "read", lambda _: entry_page(base, entry, terms, raw, self.hides_secrets), show
+        )
 
     def present(self, title: str, page: Page, subtitle: str = "") -> None:
         """Show something that is not an entry."""
         self.workers.cancel_group(self, "read")
-        (self.replace if self._shown == title else self.show)(page)
-        self.entry, self._shown = None, title
+        self._put(title, page, subtitle)
+
+    def compute(self, title: str, page: Callable[[], Page], subtitle: str = "") -> None:
+        """As `present`, for a page that takes time to make."""
+        background(self, "read", lambda _: page(), lambda made: self._put(title, made, subtitle))
+
+    def _put(self, title: str, page: Page, subtitle: str) -> None:
+        (self.replace if self._shown == (title, subtitle) else self.show)(page)
+        self.entry, self._shown = None, (title, subtitle)
         self.entitle(title, subtitle)
 
     def toggle_raw(self) -> None:

@@ -1,0 +1,111 @@
+"""Editing, tagging, moving and deleting an entry, from any tab. Each ends in the preview."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from spek_tui.core.change import Change
+from spek_tui.core.drafts import KeptDraft
+from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.model import Entry
+from spek_tui.curation.editing import (
+    destination,
+    destinations,
+    plan_delete,
+    plan_edit,
+    plan_move,
+    require_removable,
+)
+from spek_tui.curation.tagging import plan_retag
+from spek_tui.tui.editor import chosen_editor, run_editor
+from spek_tui.tui.screens.dialogs import Choice, Picker
+from spek_tui.tui.screens.form import Form, ask_tags
+from spek_tui.tui.screens.preview import propose
+from spek_tui.tui.screens.text_editor import TextEditor
+from spek_tui.tui.widgets.field import Field
+
+if TYPE_CHECKING:
+    from spek_tui.tui.app import SpekApp
+
+
+def edit(app: SpekApp, entry: Entry, line: int) -> None:
+    document = entry.read()
+    draft = KeptDraft(app.session.project.writer.journal, str(entry.address), entry.path)
+    line -= document.line - 1
+
+    def plan() -> Change:
+        return plan_edit(entry, draft.text() or b"")
+
+    def caution() -> str:
+        try:
+            if entry.read().data == draft.origin():
+                return ""
+        except NotFoundError:
+            return "This entry was deleted while you were editing. Writing brings it back."
+        return "This entry changed while you were editing. Writing replaces that work too."
+
+    def put_aside(reason: str = "") -> None:
+        if draft.has_work():
+            said = reason or app.notice[0]
+            app.notify(f"{said} Your draft is kept: e brings it back.".strip(), severity="warning")
+        else:
+            draft.discard()
+            app.notify(reason, severity="error")
+
+    def review(close: Callable[[], object] = bool, declined: Callable[[], object] = bool) -> None:
+        def written() -> None:
+            draft.discard()
+            close()
+
+        if draft.has_work():
+            propose(app, plan, written, declined, caution)
+        else:
+            app.notify("Nothing to write: the text is as it was.")
+            written()
+
+    def start(afresh: bool) -> None:
+        try:
+            if afresh:
+                draft.begin(document.data)
+            if not chosen_editor():
+                app.push_screen(TextEditor(entry.path, draft, line, review, put_aside))
+                return
+            run_editor(app, draft.file, line)
+        except SpekError as error:
+            put_aside(str(error))
+        else:
+            review(declined=put_aside)
+
+    if draft.has_work():
+        choices = [Choice("Go on with the draft", "", False), Choice("Discard it", "", True)]
+        app.push_screen(Picker(f"You have a draft of {entry.path}", choices, start))
+    else:
+        start(afresh=True)
+
+
+def retag(app: SpekApp, entry: Entry) -> None:
+    ask_tags(app, entry, entry.tags, lambda tags: partial(plan_retag, entry, tags))
+
+
+def move(app: SpekApp, entry: Entry) -> None:
+    require_removable(entry)
+
+    def planner(typed: str) -> Callable[[], Change]:
+        base = app.session.base
+        return lambda: plan_move(base, entry, *destination(base, entry, typed))
+
+    def follow() -> None:
+        if app.is_browsing:
+            app.main.open_new(known)
+
+    known = app.session.base
+    complete = partial(destinations, app.session.base, entry)
+    field = Field("Move to (start with a store to leave this one)", entry.path, complete=complete)
+    field.select_on_focus = True
+    app.push_screen(Form([field], planner, follow))
+
+
+def delete(app: SpekApp, entry: Entry) -> None:
+    propose(app, lambda: plan_delete(entry))

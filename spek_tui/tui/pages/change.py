@@ -1,0 +1,27 @@
+"""A change: what it means, then its diff."""
+
+from rich.text import Text
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change
+from spek_tui.project import Project
+from spek_tui.tui.drawing import label, wrap
+from spek_tui.tui.pages.diff import diff_page
+from spek_tui.tui.pages.page import Section, drawn
+
+
+def change_page(
+    project: Project, base: KnowledgeBase, change: Change, caution: str = ""
+) -> list[Section]:
+    from spek_tui.curation.consequences import Consequence, consequences  # Slow to import.
+
+    remarks = [Consequence(caution, True)] * bool(caution) + consequences(base, change)
+
+    def draw(width: int) -> list[Text]:
+        lines: list[Text] = []
+        for text, warning in remarks:
+            style = "warning" if warning else "secondary"
+            lines += wrap(label(text, style), width, label("! " if warning else "• ", style))
+        return [*lines, Text()] if lines else []
+
+    return [drawn(draw), *diff_page(change.files, project.label)]

@@ -1,0 +1,182 @@
+"""A new entry: everything about it on one form, with the path and tags proposed."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from spek_tui.core.drafts import KeptDraft
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Category, Source
+from spek_tui.curation.editing import plan_create
+from spek_tui.curation.neighbours import suggested_tags
+from spek_tui.markdown.frontmatter import typed_tags
+from spek_tui.markdown.text import decode, visible
+from spek_tui.tui.drawing import label
+from spek_tui.tui.editor import chosen_editor, run_editor
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.pages.page import paragraphs
+from spek_tui.tui.screens.dialogs import Dialog
+from spek_tui.tui.screens.form import tags_field
+from spek_tui.tui.screens.preview import propose
+from spek_tui.tui.widgets.chooser import Chooser
+from spek_tui.tui.widgets.field import Field
+from spek_tui.tui.widgets.pager import Pager
+from spek_tui.tui.widgets.text_box import TextBox
+from spek_tui.tui.work import background
+
+if TYPE_CHECKING:
+    from spek_tui.tui.app import SpekApp
+
+
+class Create(Dialog):
+    BINDINGS = bindings("writing", "create")
+
+    def __init__(self, app: SpekApp, near: tuple[str, ...]) -> None:
+        """`near` is the tree's key for where the cursor is: tier, store, category."""
+        super().__init__()
+        self._base = app.session.base
+        self._shelves = {str(s.source.address): s for s in self._base.shelves if not s.problem}
+        if not self._shelves:
+            raise SpekError("No store is available to hold an entry.", "Health says why.")
+        self._journal = app.session.project.writer.journal
+        self._draft = KeptDraft(self._journal, "new entry", "new.json")
+        self._proposed = {"path": "", "tags": ""}
+        self.title_field = Field("Title of the new entry")
+        self.store, self.category = Chooser("Store"), Chooser("Category")
+        self.purpose = Pager(id="purpose", classes=None)
+        self.purpose.can_focus = False
+        self.body = TextBox("Text", "", "What should the next plan know?")
+        self.path, self.tags = Field("Path"), tags_field(app, "Tags", ())
+        self._start = {"store": "/".join(near[:2]), "category": "".join(near[2:3])}
+
+    def contents(self) -> ComposeResult:
+        yield from (self.title_field, Horizontal(self.store, self.category), self.purpose)
+        yield from (self.body, Horizontal(self.path, self.tags))
+
+    def on_mount(self) -> None:
+        kept = {}
+        with suppress(SpekError, ValueError):
+            kept = json.loads(self._draft.text() or b"{}")
+        self._fill(kept or self._start)
+        if kept:
+            self.notify("Your earlier draft is back. ctrl+n starts afresh.")
+
+    def _fill(self, fields: dict[str, str]) -> None:
+        self.store.offer(list(self._shelves), fields["store"])
+        self._offer_categories(fields["category"])
+        self.body.text = fields.get("body", "")
+        self.title_field.value = fields.get("title", "")
+        self.path.value, self.tags.value = fields.get("path", ""), fields.get("tags", "")
+        self._changed()
+
+    @property
+    def _source(self) -> Source:
+        return self._shelves[self.store.value].source
+
+    def _offer_categories(self, preferred: str) -> None:
+        categories = self._base.categories(self._shelves[self.store.value])
+        self._categories = {category.name: category for category in categories}
+        # Not one that every plan would pay for, unless the person is there or turns to it.
+        modest = next((c.name for c in categories if not c.always_applied), "")
+        self.category.offer(
+            list(self._categories), preferred if preferred in self._categories else modest
+        )
+
+    @on(Chooser.Changed)
+    @on(Input.Changed)
+    @on(TextBox.Changed)
+    def _changed(self) -> None:
+        self._offer_categories(self.category.value)
+        category = self._categories.get(self.category.value, Category(""))
+        always = " Every plan loads it." if category.always_applied else ""
+        texts = (label(category.purpose + always, "secondary"), label(category.boundary, "muted"))
+        self.purpose.show([paragraphs(*filter(None, texts))])
+        source, title, body = self._source, self.title_field.value, self.body.text
+        path = source.layout.new_path(source, category.name, title) if title.strip() else ""
+        self._propose("path", self.path, path)
+        if source.layout.uses_tags and not category.always_applied:
+            background(
+                self,
+                "search",
+                lambda _: suggested_tags(self._base, title, body, path),
+                lambda tags: self._propose("tags", self.tags, ", ".join(tags)),
+            )
+        else:
+            self.workers.cancel_group(self, "search")
+            self._propose("tags", self.tags, "")
+        with suppress(SpekError):  # Leaving says so; on every key it would only be noise.
+            self._save()
+
+    def _propose(self, name: str, field: Field, value: str) -> None:
+        """Fill a field in, unless the person has taken it over."""
+        if field.value == self._proposed[name] and not field.has_focus:
+            self._proposed[name] = value
+            with field.prevent(Input.Changed):
+                field.value = value
+            field.cursor_position = len(value)
+
+    def _save(self) -> bool:
+        if not (self.title_field.value or self.body.text):
+            self._draft.discard()
+            return False
+        fields = {
+            "title": self.title_field.value,
+            "store": self.store.value,
+            "category": self.category.value,
+            "body": self.body.text,
+        }
+        for name, field in (("path", self.path), ("tags", self.tags)):
+            if field.value != self._proposed[name]:
+                fields[name] = field.value
+        self._draft.save(json.dumps(fields, indent=2, ensure_ascii=False).encode())
+        return True
+
+    @on(Input.Submitted)
+    def _submitted(self, event: Input.Submitted) -> None:
+        if event.input is self.tags:
+            self.action_review()
+        else:
+            self.focus_next()
+
+    def why_not(self, action: str) -> str:
+        return "Set $EDITOR first." if action == "editor" and not chosen_editor() else ""
+
+    def action_editor(self) -> None:
+        copy = KeptDraft(self._journal, "new text", "new.md")
+        copy.save(self.body.text.encode())
+        try:
+            run_editor(self.app, copy.file)
+        finally:
+            self.body.text = visible(decode(copy.text() or b""))
+            copy.discard()
+
+    def action_afresh(self) -> None:
+        # As an edit, so that ctrl+z in the text brings it back.
+        self.body.clear()
+        self.title_field.value = self.path.value = self.tags.value = ""
+        self._proposed = dict.fromkeys(self._proposed, "")
+        self.set_focus(self.title_field)
+
+    def action_review(self) -> None:
+        app, source, body = self.spek, self._source, self.body.text
+        title, path, tags = self.title_field.value, self.path.value, typed_tags(self.tags.value)
+        path = path or source.layout.new_path(source, self.category.value, title)
+
+        def written() -> None:
+            self._draft.discard()
+            Dialog.action_close(self)
+            app.main.open_new(self._base)
+
+        propose(app, lambda: plan_create(source, path, title, tags, body), written)
+
+    def action_close(self) -> None:
+        if self._save():
+            self.notify("The draft is kept: c brings it back.")
+        super().action_close()

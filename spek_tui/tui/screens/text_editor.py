@@ -1,0 +1,66 @@
+"""Editing an entry when the person has no editor of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from textual import on
+from textual.app import ComposeResult
+
+from spek_tui.core.drafts import KeptDraft
+from spek_tui.core.errors import SpekError
+from spek_tui.markdown.text import BOM, decode, is_safe
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.screens.dialogs import Dialog
+from spek_tui.tui.widgets.text_box import TextBox
+
+
+class TextEditor(Dialog):
+    """Every key is saved to the draft. `review(close)` previews it; `left` follows Esc."""
+
+    BINDINGS = bindings("writing")
+
+    def __init__(
+        self,
+        title: str,
+        draft: KeptDraft,
+        line: int,
+        review: Callable[[Callable[[], None]], object],
+        left: Callable[[], object],
+    ) -> None:
+        super().__init__()
+        data = draft.text() or b""
+        self._bom = BOM if data.startswith(BOM) else b""
+        self.box = TextBox(title, decode(data))
+        if self._bom + self.box.text.encode() != data or not is_safe(self.box.text):
+            raise SpekError(
+                "The built-in editor would alter this entry: it holds control characters, "
+                "mixed line ends or bytes that are not UTF-8.",
+                "Set $EDITOR to edit it.",
+            )
+        self._draft, self._line, self._review, self._left = draft, line, review, left
+
+    def contents(self) -> ComposeResult:
+        yield self.box
+
+    def on_mount(self) -> None:
+        self.box.move_cursor((max(self._line - 1, 0), 0))
+        self.call_after_refresh(self.box.scroll_cursor_visible, center=True)
+
+    @on(TextBox.Changed)
+    def _changed(self) -> None:
+        with suppress(SpekError):  # Leaving says so; on every key it would only be noise.
+            self._save()
+
+    def _save(self) -> None:
+        self._draft.save(self._bom + self.box.text.encode())
+
+    def action_review(self) -> None:
+        self._save()
+        self._review(super().action_close)
+
+    def action_close(self) -> None:
+        self._save()
+        super().action_close()
+        self._left()

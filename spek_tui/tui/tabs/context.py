@@ -1,0 +1,147 @@
+"""What every plan loads, in order, and what that costs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from rich.text import Text
+from textual import on
+
+from spek_tui.core.context import ContextItem, ContextRequest, assemble, context_text, total_tokens
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Entry, Progress
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.markdown.text import plural
+from spek_tui.tui.drawing import bar, fit, label, rule, spread
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.pages import markdown
+from spek_tui.tui.pages.page import paragraphs
+from spek_tui.tui.screens.dialogs import Choice, Picker
+from spek_tui.tui.screens.form import Form
+from spek_tui.tui.tabs.listing import ListTab
+from spek_tui.tui.widgets.field import Field
+from spek_tui.tui.widgets.reader import Reader
+from spek_tui.tui.widgets.rows import Rows
+
+
+class Context(ListTab[ContextItem]):
+    TITLE = "Context"
+    BINDINGS = bindings("context")
+
+    def __init__(self) -> None:
+        self.text = Reader("loaded")
+        super().__init__(Rows(self._draw_item, self._draw_group), self.text)
+        self.request = ContextRequest()
+        self._most = 1
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.rows.current.entry if self.rows.current else None
+
+    @property
+    def should_survey(self) -> bool:
+        return self.spek.session.loaded.is_set()  # It reads only what is always applied.
+
+    def inputs(self) -> object:
+        return self.spek.session.base, self.request
+
+    def survey(self) -> Callable[[Progress], Sequence[ContextItem]]:
+        base, request = self.spek.session.base, self.request
+
+        def job(_: Progress) -> list[ContextItem]:
+            items = assemble(base, request)
+            self._most = max((item.tokens for item in items), default=0) or 1
+            return items
+
+        return job
+
+    def identity(self, item: ContextItem) -> object:
+        return item.entry.address
+
+    def summary(self) -> tuple[object, str, Text]:
+        scope, subject, budget = self.request
+        total = f"~{plural(total_tokens(self.items), 'token')}"
+        words = [
+            total + (f" of {budget:,}" if budget else ""),
+            str(scope),
+            subject and f"for {subject}",
+        ]
+        empty = label(
+            "Plans load nothing unasked here. An entry that is always applied, "
+            "such as a convention, would show in this list.",
+            "muted",
+        )
+        return total if self.items else "", " · ".join(filter(None, words)), empty
+
+    def describe(self, item: ContextItem | None) -> None:
+        if item is None:
+            self.text.present("", ())
+            return
+        note = [paragraphs(label(item.note, "warning"), "")] if item.note else []
+        page = note + markdown.raw(item.text, 1, ())
+        self.text.present(str(item.entry.address), page, f"~{plural(item.tokens, 'token')}")
+
+    def _draw_group(self, index: int, width: int) -> list[Text]:
+        def heading(item: ContextItem) -> str:
+            return " · ".join(filter(None, [str(item.entry.source.address), item.group]))
+
+        if index and heading(self.items[index - 1]) == heading(self.items[index]):
+            return []
+        return [rule(heading(self.items[index]), width)]
+
+    def _draw_item(self, item: ContextItem, width: int) -> list[Text]:
+        figure = Text.assemble(bar(item.tokens / self._most, width // 5), f" {item.tokens:>5,}")
+        lines = [spread(label(item.entry.title, "" if item.text else "muted"), figure, width)]
+        return lines + ([fit(label(f"  {item.note}", "warning"), width)] if item.note else [])
+
+    @property
+    def _subject_asked(self) -> str:
+        asked = (layout.context_asks for layout in self.spek.session.project.layouts)
+        return ", or ".join(filter(None, asked))
+
+    def why_not(self, action: str) -> str:
+        if action == "subject" and not self._subject_asked:
+            return "Every plan loads the same here, whatever it is about."
+        return "There is nothing in it." if action in ("copy", "print") and not self.items else ""
+
+    @on(Rows.Chosen)
+    def _read(self) -> None:
+        self.focus_pane(self.text)
+
+    def _ask(self, request: ContextRequest) -> None:
+        self.request = request
+        self.update()
+
+    def action_narrow(self) -> None:
+        sources = [source for source in self.spek.session.base.sources if source.opened]
+        scopes = dict.fromkeys(
+            s for x in sources for s in (Scope(x.tier), Scope(x.tier, (x.name,)))
+        )
+        choices = [Choice(str(scope) or "Everything", "", scope) for scope in (EVERYTHING, *scopes)]
+        self.app.push_screen(
+            Picker(
+                "Show the context of", choices, lambda s: self._ask(self.request._replace(scope=s))
+            )
+        )
+
+    def action_subject(self) -> None:
+        def submit(subject: str, budget: str) -> None:
+            if budget.strip() and not (budget.strip().isdecimal() and len(budget) < 10):
+                raise SpekError(f"'{budget}' is not a number of tokens.", "Type one, or nothing.")
+            tokens = int(budget) if budget.strip() else None
+            self._ask(self.request._replace(subject=subject.strip(), budget=tokens))
+
+        fields = [
+            Field(f"Context for {self._subject_asked}", self.request.subject),
+            Field("Budget in tokens", str(self.request.budget or ""), "As configured"),
+        ]
+        self.app.push_screen(Form(fields, submit))
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(context_text(self.items))
+        self.notify(
+            f"Copied {plural(len(self.items), 'entry')}, ~{total_tokens(self.items):,} tokens."
+        )
+
+    def action_print(self) -> None:
+        self.spek.exit(context_text(self.items))

@@ -1,0 +1,126 @@
+"""What is wrong with the base, each beside the place that shows it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rich.text import Text
+from textual import on
+from textual.widget import Widget
+
+from spek_tui.core.change import Change, plan_fixes
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Entry, Finding, Progress
+from spek_tui.markdown.text import plural
+from spek_tui.tui.drawing import fit, label, shortened, wrap
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.pages.page import paragraphs
+from spek_tui.tui.screens.preview import propose
+from spek_tui.tui.tabs.listing import ListTab
+from spek_tui.tui.widgets.reader import Reader
+from spek_tui.tui.widgets.rows import Rows
+
+_MARKS = {"error": ("× ", "error"), "warning": ("! ", "warning"), "note": ("· ", "muted")}
+
+
+class Health(ListTab[Finding]):
+    TITLE = "Health"
+    BINDINGS = bindings("health")
+
+    def __init__(self) -> None:
+        self.reader, self.related = Reader("place"), Reader("related")
+        self.reader.hides_secrets = self.related.hides_secrets = True
+        rows = Rows(_draw_finding, draw_idle=partial(_draw_finding, brief=True))
+        super().__init__(rows, self.reader, self.related)
+
+    @property
+    def entry(self) -> Entry | None:
+        return (self.related if self.related.has_focus else self.reader).entry
+
+    @property
+    def line(self) -> int:
+        finding = self.rows.current
+        return (finding.line or 0) if finding and not self.related.has_focus else 0
+
+    def panes(self) -> list[Widget]:
+        return [*super().panes(), *[self.related] * self.has_class("paired")]
+
+    def survey(self) -> Callable[[Progress], Sequence[Finding]]:
+        base = self.spek.session.base
+
+        def job(progress: Progress) -> list[Finding]:
+            from spek_tui.curation.health import check  # Not needed for the first paint.
+
+            return check(base, progress=progress)
+
+        return job
+
+    def identity(self, item: Finding) -> object:
+        return item.address, item.kind, item.reason
+
+    def summary(self) -> tuple[object, str, Text]:
+        counts = Counter(finding.severity or "note" for finding in self.items)
+        words = ", ".join(plural(count, severity) for severity, count in counts.items())
+        empty = label("All is well: no check found anything.", "success")
+        return counts["error"] + counts["warning"], words, empty
+
+    def describe(self, item: Finding | None) -> None:
+        base = self.spek.session.base
+        entry = base.entry(item.address) if item else None
+        other = base.entry(item.related) if item and item.related else None
+        self.set_class(bool(entry and other), "paired")
+        if item and entry:
+            self.reader.raw = bool(item.line)
+            self.reader.read(entry, line=item.line or 0, mark=bool(item.line))
+        else:
+            page = [paragraphs(label(item.reason))] if item else []
+            self.reader.present(str(item.address) if item else "", page)
+        if other:
+            self.related.read(other)
+
+    def why_not(self, action: str) -> str:
+        finding = self.rows.current
+        if action == "fix" and not (finding and finding.fix):
+            return "There is no automatic fix for this one; e edits the entry."
+        if action == "fix_all" and not any(finding.fix for finding in self.items):
+            return "Nothing here has an automatic fix."
+        return ""
+
+    @on(Rows.Chosen)
+    def _go_there(self) -> None:
+        if self.has_class("paired") or not self.entry:
+            self.focus_pane(self.reader)
+        else:
+            self.spek.main.open(self.entry, self.line)
+
+    def action_fix(self) -> None:
+        if (finding := self.rows.current) and (fix := finding.fix):
+            propose(self.spek, lambda: plan_fixes(fix.title, [fix]))
+
+    def action_fix_all(self) -> None:
+        from spek_tui.curation.health import plan_all_fixes
+
+        findings = self.items
+        refused: dict[Finding, SpekError] = {}
+
+        def plan() -> Change:
+            nonlocal refused
+            change, refused = plan_all_fixes(findings)
+            return change
+
+        def left_out() -> str:
+            return " ".join(f"Left out: {error.message}" for error in list(refused.values())[:3])
+
+        propose(self.spek, plan, caution=left_out)
+
+
+def _draw_finding(finding: Finding, width: int, brief: bool = False) -> list[Text]:
+    mark, reason = label(*_MARKS[finding.severity or "note"]), label(finding.reason)
+    place = f"{finding.address}:{finding.line}" if finding.line else str(finding.address)
+    lines = [fit(mark + reason, width)] if brief else wrap(reason, width, mark)
+    lines.append(label(f"  {shortened(place, width - 2)}", "muted"))
+    if finding.fix and not brief:
+        lines += wrap(label(f"Fix: {finding.fix.title}", "success"), width, "  ")
+    return lines

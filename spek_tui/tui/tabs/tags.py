@@ -1,0 +1,96 @@
+"""The vocabulary, and changes to a tag everywhere."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rich.text import Text
+from textual import on
+
+from spek_tui.core.model import Entry, Progress
+from spek_tui.curation.tagging import TagUse, plan_replace_tag, tag_completions, tag_uses
+from spek_tui.markdown.text import plural
+from spek_tui.tui.drawing import bar, fit, label, shortened, spread
+from spek_tui.tui.keys import bindings
+from spek_tui.tui.screens.dialogs import Choice, Picker
+from spek_tui.tui.screens.form import Form
+from spek_tui.tui.screens.preview import Planner, propose
+from spek_tui.tui.tabs.listing import ListTab
+from spek_tui.tui.widgets.field import Field
+from spek_tui.tui.widgets.rows import Rows
+
+
+class Tags(ListTab[TagUse]):
+    TITLE = "Tags"
+    BINDINGS = bindings("tags")
+
+    def __init__(self) -> None:
+        self.carriers: Rows[Entry] = Rows(_draw_entry, classes="pane detail")
+        super().__init__(Rows(self._draw_tag), self.carriers)
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.carriers.current if self.carriers.has_focus else None
+
+    def survey(self) -> Callable[[Progress], Sequence[TagUse]]:
+        return lambda _: tag_uses(self.spek.session.base)
+
+    def identity(self, item: TagUse) -> object:
+        return item.tag
+
+    def summary(self) -> tuple[object, str, Text]:
+        variants = sum(use.variant_of is not None for use in self.items)
+        empty = label("No entry has a tag yet. Press 2: the audit proposes some.", "muted")
+        return "", plural(variants, "likely variant") if variants else "", empty
+
+    def describe(self, item: TagUse | None) -> None:
+        self.carriers.show(item.entries if item else (), None if self.carriers.has_focus else 0)
+        self.carriers.entitle(
+            f"{plural(len(item.entries), 'entry')} tagged {item.tag}" if item else ""
+        )
+
+    def _draw_tag(self, use: TagUse, width: int) -> list[Text]:
+        most = len(self.items[0].entries)
+        name = label(use.tag, "accent")
+        if use.variant_of:
+            name += label(f" ≈ {use.variant_of}", "warning")
+        count = f" {len(use.entries):>{len(f'{most:,}')},}"
+        return [spread(name, Text.assemble(bar(len(use.entries) / most, width // 4), count), width)]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        # Among the entries, these keys fall through to their meaning for an entry.
+        return not (action in ("rename", "delete") and self.carriers.has_focus)
+
+    def why_not(self, action: str) -> str:
+        return "" if self.items else "There are no tags yet."
+
+    @on(Rows.Chosen)
+    def _chosen(self, event: Rows.Chosen) -> None:
+        if event.rows is self.rows:
+            self.focus_pane(self.carriers)
+        elif entry := self.carriers.current:
+            self.spek.main.open(entry)
+
+    def action_find(self) -> None:
+        choices = [Choice(use.tag, str(len(use.entries)), n) for n, use in enumerate(self.items)]
+        self.app.push_screen(Picker("Go to a tag", choices, self.rows.go_to))
+
+    def action_rename(self) -> None:
+        if use := self.rows.current:
+            complete = partial(tag_completions, self.spek.session.base.vocabulary)
+            title = f"Rename {use.tag} to (a tag in use merges them)"
+            field = Field(title, use.variant_of or use.tag, complete=complete)
+            field.select_on_focus = True
+            self.app.push_screen(Form([field], partial(self._planner, use.tag)))
+
+    def action_delete(self) -> None:
+        if use := self.rows.current:
+            propose(self.spek, self._planner(use.tag, None))
+
+    def _planner(self, old: str, new: str | None) -> Planner:
+        return lambda: plan_replace_tag(self.spek.session.base, old, new)
+
+
+def _draw_entry(entry: Entry, width: int) -> list[Text]:
+    return [fit(label(entry.title), width), label(shortened(str(entry.address), width), "muted")]

@@ -1,0 +1,78 @@
+"""Noticing that files changed. An event says only that it is time to rescan."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event, Thread
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.project import Project
+
+_SETTLE_MS = 300
+_POLL_SECONDS = 2.0
+
+
+def watched_folders(project: Project, base: KnowledgeBase) -> frozenset[str]:
+    """Named one by one, because starting a recursive watch blocks every thread."""
+    places = [project.root, project.root / ".git"]
+    places += [file.parent for layout in project.layouts for file in layout.config_files()]
+    for shelf in base.shelves:
+        if shelf.source.provider == "file":
+            root = Path(shelf.source.opened.root if shelf.source.opened else shelf.source.location)
+            places += [root.parent, *(root / folder for folder in shelf.listing.folders or [""])]
+    # What is missing is watched for from the nearest folder that is there.
+    nearest = (next(filter(os.path.isdir, (p, *p.parents)), None) for p in places)
+    return frozenset(str(folder) for folder in nearest if folder)
+
+
+class Watcher:
+    """`changed` is called from another thread."""
+
+    def __init__(self, changed: Callable[[], object]) -> None:
+        self._changed = changed
+        self._folders: frozenset[str] = frozenset()
+        self._stop = Event()
+        self._thread: Thread | None = None
+
+    def watch(self, folders: frozenset[str]) -> None:
+        if folders != self._folders:
+            self._stop.set()
+            self._folders, self._stop = folders, Event()
+            self._thread = Thread(target=self._run, args=(folders, self._stop), daemon=True)
+            self._thread.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        if self._thread:
+            self._thread.join(1)
+
+    def _run(self, folders: frozenset[str], stop: Event) -> None:
+        while not stop.is_set():
+            try:
+                self._listen(folders, stop)
+            except (OSError, RuntimeError, ValueError):
+                # Out of watches, or a folder has gone: look again on a timer.
+                self._changed()
+                stop.wait(_POLL_SECONDS)
+
+    def _listen(self, folders: frozenset[str], stop: Event) -> None:
+        from watchfiles import Change, watch  # Not needed for the first paint.
+
+        batches = watch(
+            *folders,
+            watch_filter=None,
+            recursive=False,
+            debounce=_SETTLE_MS,
+            rust_timeout=_SETTLE_MS,
+            yield_on_timeout=True,
+            stop_event=stop,
+            ignore_permission_denied=True,
+        )
+        for number, changes in enumerate(batches):
+            # The first batch, even if empty, covers what happened before the watch began.
+            if changes or not number:
+                self._changed()
+            if any(kind == Change.deleted and path in folders for kind, path in changes):
+                return  # A watch dies with its folder, even if another takes the name.
