@@ -1,13 +1,15 @@
 """The one way that a command shows a change, asks, and writes it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import typer
 from rich.text import Text
 
 from spek_tui.cli.terminal import UsageError, emit, is_interactive, show, tell
-from spek_tui.core.change import Change
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change, FileChange
 from spek_tui.core.diff import unified
+from spek_tui.curation.consequences import consequences
 from spek_tui.markdown.secrets import mask_secrets
 from spek_tui.markdown.text import one_line, plural, visible
 from spek_tui.project import Project
@@ -15,12 +17,21 @@ from spek_tui.project import Project
 _SIGN_STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
 
 
-def review(project: Project, change: Change, *, yes: bool = False, dry_run: bool = False) -> None:
-    """Print the diff, and write it once the person agrees."""
+def review(
+    project: Project,
+    change: Change,
+    *,
+    yes: bool = False,
+    dry_run: bool = False,
+    base: KnowledgeBase | None = None,
+) -> None:
+    """Print the diff, with its consequences for `base`, and write it once the person agrees."""
     if not change:
         emit("Nothing to write.")
         return
-    show(_diff(project, change))
+    title = Text(one_line(mask_secrets(change.title)), "bold")
+    effects = consequence_lines(base, change) if base else ()
+    show([title, *diff_lines(project, change.files), *effects])
     if dry_run:
         return
     files = plural(len(change.files), "file")
@@ -51,12 +62,21 @@ def apply(project: Project, change: Change) -> None:
         tell(*project.writer.take_notices())
 
 
-def _diff(project: Project, change: Change) -> Iterator[Text]:
-    yield Text(one_line(mask_secrets(change.title)), "bold")
-    for file in change.files:
-        lines = unified(file, one_line(project.label(file))).removesuffix("\n").split("\n")
-        # Without the signs, so that a key that runs over several lines is still one key.
-        masked = mask_secrets("\n".join(line[1:] for line in lines[2:])).split("\n")
-        lines[2:] = [line[0] + text for line, text in zip(lines[2:], masked, strict=False)]
-        for number, line in enumerate(lines):
+def masked_diff(project: Project, file: FileChange) -> str:
+    lines = unified(file, one_line(project.label(file))).removesuffix("\n").split("\n")
+    # Without the signs, so that a key that runs over several lines is still one key.
+    masked = mask_secrets("\n".join(line[1:] for line in lines[2:])).split("\n")
+    lines[2:] = [line[0] + text for line, text in zip(lines[2:], masked, strict=False)]
+    return "\n".join([*lines, ""])
+
+
+def diff_lines(project: Project, files: Iterable[FileChange]) -> Iterator[Text]:
+    for file in files:
+        for number, line in enumerate(masked_diff(project, file).split("\n")[:-1]):
             yield Text(visible(line), "bold" if number < 2 else _SIGN_STYLES.get(line[0], ""))
+
+
+def consequence_lines(base: KnowledgeBase, change: Change) -> Iterator[Text]:
+    for found in consequences(base, change):
+        sign, style = ("!", "yellow") if found.warning else ("·", "blue")
+        yield Text(f"{sign} {one_line(mask_secrets(found.text))}", style)

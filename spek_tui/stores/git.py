@@ -148,13 +148,13 @@ class GitStore:
     def _resolve(self, revision: str) -> str:
         """The commit; none in a repository that has no commits yet."""
         if self._git("rev-parse", "--is-inside-work-tree").strip() != b"true":
-            raise SpekError("It is not in the working tree of a git repository.")
+            raise SpekError("The store is not in the working tree of a git repository.")
         if revision and not revision.startswith(("-", "^")) and "\0" not in revision:
             found = self._git("rev-parse", "--verify", "-q", f"{revision}^{{commit}}", asking=True)
             if found.strip().isalnum() or revision == HEAD:
                 return found.decode().strip()
         raise SpekError(
-            f"Its git repository has no revision '{revision}'.", "`git log` lists the commits."
+            f"The git repository has no revision '{revision}'.", "`git log` lists the commits."
         )
 
     def _setting(self, *args: str) -> str:
@@ -188,5 +188,7 @@ class GitStore:
             return b""
         said = done.stderr.decode(errors="replace").rpartition("fatal: ")[2].partition("\n")[0]
         if said.startswith("not a git repository ("):
-            raise SpekError("It is not in a git repository.", "Run `git init` and commit it.")
+            raise SpekError(
+                "The store is not in a git repository.", "Run `git init` and commit it."
+            )
         raise SpekError(f"Git says: {said.rstrip('.')}.", "Mend that with git.")

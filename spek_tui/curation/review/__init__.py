@@ -46,7 +46,8 @@ def review(
         if scope.covers(shelf.source):
             notes += found
     if since != HEAD and len(failures) == len(base.shelves):
-        raise SpekError(f"No store can be compared with '{since}'.", " ".join(notes))
+        causes = " ".join(dict.fromkeys(map(str, failures)))
+        raise SpekError(f"No store can be compared with '{since}'.", causes)
     differences = [
         Difference(*pair)
         for pair in with_moves(pairs)

@@ -11,6 +11,7 @@ from spek_tui.core.change import Change, Draft, FileChange, plan
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.loading import read_entry
 from spek_tui.core.model import Address, Entry
+from spek_tui.curation.editing import require_removable
 from spek_tui.curation.review.comparison import Version
 from spek_tui.curation.tagging import require_writable
 
@@ -89,8 +90,7 @@ def plan_revert(difference: Difference) -> Change:
                 "Move or delete one of the two.",
             )
         if stray:
-            require_writable(stray)
-            stray.layout.require_removable(stray)
+            require_removable(stray)
             stray.layout.remove(draft, stray)
         if old and in_place:
             require_writable(in_place)
