@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.errors import SpekError
-from spek_tui.core.model import Address, Entry
+from spek_tui.core.model import Address, Entry, Source
 from spek_tui.core.store import Store
 from spek_tui.markdown.links import is_relative, links
 from spek_tui.markdown.text import fold
@@ -30,14 +30,18 @@ def linked_entry(base: KnowledgeBase, entry: Entry, target: str) -> Entry | None
         return None
     wanted = link_place(entry.source.store, entry.file, target)
     anchor = target.partition("#")[2]
-    for source in base.sources:
-        root = os.path.join(place(source.opened, ""), "") if source.opened else None
-        if root and wanted.startswith(root):
-            path = wanted.removeprefix(root).replace(os.sep, "/")
-            for candidate in (f"{path}#{anchor}", path, f"{path}/README.md"):
-                if found := base.entry(Address(source.tier, source.name, candidate)):
-                    return found
+    for source, path in homes(base, wanted):
+        for candidate in (f"{path}#{anchor}", path, f"{path}/README.md"):
+            if found := base.entry(Address(source.tier, source.name, candidate)):
+                return found
     return None
+
+
+def homes(base: KnowledgeBase, where: str) -> Iterator[tuple[Source, str]]:
+    """The stores that a place lies in, and its path in each."""
+    for source in base.sources:
+        if source.opened and where.startswith(root := os.path.join(place(source.opened, ""), "")):
+            yield source, where.removeprefix(root).replace(os.sep, "/")
 
 
 def entries_linking_to(base: KnowledgeBase, entry: Entry) -> Iterator[Entry]:

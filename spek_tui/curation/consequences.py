@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from spek_tui.core.base import KnowledgeBase
-from spek_tui.core.change import Change, FileChange
-from spek_tui.core.links import entries_linking_to, place
+from spek_tui.core.change import Change
+from spek_tui.core.links import entries_linking_to, homes, place
 from spek_tui.core.listing import is_wanted
-from spek_tui.core.model import Document, Entry, Source
+from spek_tui.core.model import Document, Entry
 from spek_tui.curation.neighbours import closest_entries
 from spek_tui.markdown.secrets import find_secrets
 from spek_tui.markdown.text import decode, estimate_tokens, plural
@@ -56,7 +55,7 @@ def _shifts(base: KnowledgeBase, change: Change) -> list[_Shift]:
     old: dict[object, _Version] = {}
     new: dict[object, _Version] = {}
     for file in change.files:
-        for source, path in _homes(list(wanted), file):
+        for source, path in homes(base, place(file.store, file.path)):
             if is_wanted(wanted[source], path):
                 for versions, data in ((old, file.before), (new, file.after)):
                     for entry in source.layout.entries(
@@ -71,15 +70,6 @@ def _shifts(base: KnowledgeBase, change: Change) -> list[_Shift]:
         return [_Shift(*old.values(), *new.values()), *shifts]
     gone, come = (_Shift(v, None) for v in old.values()), (_Shift(None, v) for v in new.values())
     return [*gone, *come, *shifts]
-
-
-def _homes(sources: Sequence[Source], file: FileChange) -> Iterator[tuple[Source, str]]:
-    """The stores that a file lies in, and its path in each."""
-    where = place(file.store, file.path)
-    for source in sources:
-        root = os.path.join(place(source.store, ""), "")
-        if where.startswith(root):
-            yield source, where.removeprefix(root).replace(os.sep, "/")
 
 
 def _secrets(change: Change) -> Iterator[Consequence]:

@@ -51,6 +51,8 @@ def plan_move(base: KnowledgeBase, entry: Entry, source: Source, path: str) -> C
         path = path.strip() + entry.path.rpartition("/")[2]
     path = _entry_path(path, is_markdown(entry.file))
     target = path if source is entry.source else f"{source.address}/{path}"
+    if path.rpartition("/")[2] == entry.path.rpartition("/")[2]:
+        target = target.rpartition("/")[0] or target
     title = f"Move {entry.path} to {target}"
     if (source, path) == (entry.source, entry.path):
         return plan(title)

@@ -1,5 +1,6 @@
 """Fitting people's text into cells. It is made safe here, and never parsed as markup."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
@@ -63,6 +64,16 @@ def wrap(
     lines = text.wrap(_WRAPPER, max(width - indent, 2), overflow="fold")
     rest = " " * indent if rest is None else rest
     return [Text.assemble(rest if n else first, line) for n, line in enumerate(lines)]
+
+
+def wrap_path(path: str, width: int, lead: Text) -> list[Text]:
+    """A whole path, broken after a slash where it must be broken."""
+    parts = [""]
+    for name in re.findall(r"[^/]*/|[^/]+", one_line(path)):
+        if cell_len(parts[-1] + name) > width - lead.cell_len and parts[-1]:
+            parts.append("")
+        parts[-1] += name
+    return wrap(Text.assemble(("\n".join(parts), "bold")), width, lead)
 
 
 def washed(text: Text, width: int, style: str) -> Text:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 def edit(app: SpekApp, entry: Entry, line: int) -> None:
     document = entry.read()
     draft = KeptDraft(app.session.project.writer.journal, str(entry.address), entry.path)
-    line -= document.line - 1
+    line = (line or document.body_line) - document.line + 1
 
     def plan() -> Change:
         return plan_edit(entry, draft.text() or b"")

@@ -9,7 +9,7 @@ from rich.text import Text
 from spek_tui.core.change import FileChange
 from spek_tui.core.diff import CONTEXT, DiffLine, hunks, is_binary
 from spek_tui.markdown.text import plural
-from spek_tui.tui.drawing import label, washed, wrap
+from spek_tui.tui.drawing import label, washed, wrap, wrap_path
 from spek_tui.tui.pages.page import Section, drawn, paragraphs
 
 SIDE_BY_SIDE = 110
@@ -23,31 +23,40 @@ def diff_page(
 ) -> list[Section]:
     """Without `name`, no file gets a heading."""
     page: list[Section] = []
-    gone = {file.before: file for file in files if file.after is None}
+    origins = _origins(files)
     for file in files:
-        # A file that is deleted here and created there with the same bytes has only moved.
-        origin = gone.pop(file.after, None) if file.before is None else None
-        if origin and name:
-            page.append(_heading("moved", f"{name(origin)} → {name(file)}", bool(page)))
-        elif file.after is not None:
-            page += _file(file, name, context, bool(page))
-    for file in files:
-        if file.after is None and file.before in gone:
-            page += _file(file, name, context, bool(page))
+        if file in origins.values():
+            continue
+        origin = origins.get(file)
+        if name:
+            verb = "new" if file.before is None else "deleted" if file.after is None else "edited"
+            rows = [("moved", name(origin)), ("to", name(file))] if origin else [(verb, name(file))]
+            page += [*[paragraphs("")] * bool(page), drawn(partial(_heading, rows))]
+        page += _file(file._replace(before=origin.before) if origin else file, context)
     return page
 
 
-def _heading(verb: str, path: str, gap: bool) -> Section:
-    style = {"new": "success", "deleted": "error"}.get(verb, "warning")
-    return paragraphs(*[""] * gap, Text.assemble((f"{verb} ", style), label(path, "bold")))
+def _origins(files: Sequence[FileChange]) -> dict[FileChange, FileChange]:
+    """One file deleted and one created read better as a move."""
+    gone = [file for file in files if file.after is None]
+    come = [file for file in files if file.before is None]
+    if len(gone) == len(come) == 1:
+        old, new = (set((data or b"").split()) for data in (gone[0].before, come[0].after))
+        if 2 * len(old & new) >= len(old | new):
+            return {come[0]: gone[0]}
+    return {}
 
 
-def _file(
-    file: FileChange, name: Callable[[FileChange], str] | None, context: int, gap: bool
-) -> Iterator[Section]:
-    if name:
-        verb = "new" if file.before is None else "deleted" if file.after is None else "edited"
-        yield _heading(verb, name(file), gap)
+def _heading(rows: list[tuple[str, str]], width: int) -> Iterator[Text]:
+    for verb, path in rows:
+        style = {"new": "success", "deleted": "error"}.get(verb, "warning")
+        lead = f"{verb:>{len(rows[0][0])}} "
+        yield from wrap_path(path, width, label(lead, style))
+
+
+def _file(file: FileChange, context: int) -> Iterator[Section]:
+    if file.before == file.after:
+        return
     if is_binary(file):
         size = plural(len(file.after or file.before or b""), "byte")
         yield paragraphs(label(f"A binary file of {size}.", "muted"))

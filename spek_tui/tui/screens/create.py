@@ -58,7 +58,7 @@ class Create(Dialog):
 
     def contents(self) -> ComposeResult:
         yield from (self.title_field, Horizontal(self.store, self.category), self.purpose)
-        yield from (self.body, Horizontal(self.path, self.tags))
+        yield from (self.body, self.path, self.tags)
 
     def on_mount(self) -> None:
         kept = {}
@@ -88,16 +88,25 @@ class Create(Dialog):
         self.category.offer(
             list(self._categories), preferred if preferred in self._categories else modest
         )
+        always = " Every plan loads it." if self._category.always_applied else ""
+        purpose = label(self._category.purpose + always, "secondary")
+        self.purpose.show(
+            [paragraphs(*filter(None, [purpose, label(self._category.boundary, "muted")]))]
+        )
+
+    @property
+    def _category(self) -> Category:
+        return self._categories.get(self.category.value, Category(""))
 
     @on(Chooser.Changed)
+    def _turned(self) -> None:
+        self._offer_categories(self.category.value)
+        self._changed()
+
     @on(Input.Changed)
     @on(TextBox.Changed)
     def _changed(self) -> None:
-        self._offer_categories(self.category.value)
-        category = self._categories.get(self.category.value, Category(""))
-        always = " Every plan loads it." if category.always_applied else ""
-        texts = (label(category.purpose + always, "secondary"), label(category.boundary, "muted"))
-        self.purpose.show([paragraphs(*filter(None, texts))])
+        category = self._category
         source, title, body = self._source, self.title_field.value, self.body.text
         path = source.layout.new_path(source, category.name, title) if title.strip() else ""
         self._propose("path", self.path, path)
