@@ -4,6 +4,7 @@ Every repeat is bounded, or possessive and tried once per run of characters, so 
 """
 
 import re
+from base64 import urlsafe_b64decode
 from collections import Counter
 from collections.abc import Callable, Iterator
 from math import log2
@@ -49,7 +50,7 @@ TOKENS = {
 
 _KINDS = list(TOKENS)
 _TOKEN = f"(?<!{_ALNUM})(?:{'|'.join(f'({shape})' for shape in TOKENS.values())})(?!{_ALNUM})"
-_RANDOM = r"[A-Za-z0-9+/_-]{32,}+={0,2}"
+_RANDOM = re.compile(r"[A-Za-z0-9+/_-]{32,}+={0,2}")
 
 # Those are only looked for in long words, which a translation finds far faster than a pattern.
 _WORD_BYTES = (ascii_letters + digits + "_-+/=.:$").encode()
@@ -57,19 +58,24 @@ _SILHOUETTE = bytes(ord("w" if byte in _WORD_BYTES else " ") for byte in range(2
 _LONG_WORD = re.compile(b"w" * 15 + b"+")
 
 _CODE = re.compile(
-    r"""[<{$%\[(*/~&|]|\.\.?/|\w+://       # a placeholder, a variable, a path or an address
-    |[A-Za-z_][\w.:-]*+[(\[<]              # a call, an index or a generic type
-    |[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w*+)++!?$   # a dotted name
-    |(?:[A-Za-z]++[_/|-])++[A-Za-z]*+$     # words joined up: a name, or a hint at what goes here
-    |[\d,._~+-]*+[kKmM]?$(?<![\d]{8})      # a quantity
-    |(.)\1*+$|.*\.\.\.|.*[xX]{4}           # blanked out or cut short
+    r"""[<{$%\[(*/~&|]|\+\+|\.\.?/|\w+://      # a placeholder, a variable, a path or an address
+    |[A-Za-z_][\w.:-]*+[(\[<]                  # a call, an index or a generic type
+    |[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w*+)++!?$  # a dotted name
+    |[\d,._+-]*+[kKmM]?$(?<!\d{8})             # a quantity
+    |(.)\1*+$|.*\.\.\.|.*[xX]{4}               # blanked out or cut short
     """,
     re.VERBOSE,
 )
-_STAND_INS = re.compile(r"(?i)(?:my|your)?_?(?:pass(?:w(?:or)?d)?|pwd|secret|token)|redacted")
-_ABOUT_A_SECRET = re.compile(r"(?i)name|ref|file|path|ur[il]|type|count|limit|izer|^s$")
+_WORDS = re.compile(r"(?:[^\W\d_]++[_/|-]?)++")
+_STAND_INS = re.compile(
+    r"(?i)(?:my|secret|[a-z_-]{1,30}[_-])?(?:pass(?:w(?:or)?d)?|pwd|secret|token)"
+    r"|your[a-z_-]*+|[a-z_-]{1,40}here|redacted|change_?me|123456789?"
+)
+_ABOUT_A_SECRET = re.compile(r"(?i)(?:name|ref|file|path|ur[il]|type|count|limit|izer)s?$|^s$")
 _ISSUER = re.compile(r"4|5[1-5]|2[2-7]|3[04-8]|6(?:011|2|4[4-9]|5)")
-_WORDY = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
+_HEX_ID = re.compile(r"[0-9a-f][0-9a-f-]{15,}")
+_PIECE = re.compile(r"[a-z]+|[A-Z]+|[0-9]+")
+_PUBLIC_BLOCK = re.compile(r"-----BEGIN [A-Z ]{0,20}(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*+-----[^-]*+")
 
 
 class Secret(NamedTuple):
@@ -103,12 +109,12 @@ def _is_password(found: re.Match[str]) -> bool:
         return False
     if _ABOUT_A_SECRET.search(found["rest"]):
         return False
-    if found["quote"] or not value.isalpha():
+    if not _WORDS.fullmatch(value) or (found["quote"] and value.isalpha()):
         return True
-    # A bare word is prose or a variable, unless it is all that follows `password`.
+    # Mere words are prose or a variable, unless they are all that follows `password`.
     after = found.string[found.end() : found.end() + 80].partition("\n")[0]
     is_alone = value == found["secret"] and not after.strip(" \t\r`")
-    return is_alone and found["name"].lower().startswith("pass")
+    return found["name"].lower().startswith("pass") and (is_alone or bool(found["quote"]))
 
 
 def _is_card(found: re.Match[str]) -> bool:
@@ -138,7 +144,7 @@ PHRASES = (
         "password or token",
         ("passw", "secret", "token", "apikey", "api_key", "api-key"),
         r"(?=[pstaPSTA])(?P<name>(?i:passw(?:or)?d|secret|token|api[_-]?key))(?P<rest>[\w-]{0,40}+)"
-        r"[\"'`*]{0,2}+[ \t]{0,20}+(?::=|=>|[:=])(?![:=])(?:\*\*)?+[ \t]{0,20}+(?P<quote>[\"'`]?)"
+        r"[\"'`*]{0,2}+[ \t]{0,20}+(?::=|[:=])(?![:=>])(?:\*\*)?+[ \t]{0,20}+(?P<quote>[\"'`]?)"
         r"(?P<secret>[^\s\"'`•\u2e80-\uffff]{8,}+)",
         _is_password,
     ),
@@ -193,9 +199,11 @@ def _matches(text: str) -> Iterator[tuple[int, int, str]]:
         if any(map(lowered.__contains__, hints)):
             for found in filter(is_real, re.finditer(pattern, text)):
                 yield *found.span("secret"), kind
+    if "-----BEGIN" in text:
+        text = _PUBLIC_BLOCK.sub(lambda block: " " * len(block[0]), text)
     for start, end in words:
         if end - start >= 32 and not _is_public(text, start, end):
-            for found in re.compile(_RANDOM).finditer(text, start, end):
+            for found in _RANDOM.finditer(text, start, end):
                 if _is_random(found[0]):
                     yield *found.span(), "random string"
 
@@ -213,5 +221,11 @@ def _is_random(word: str) -> bool:
         return False
     shares = [count / len(word) for count in Counter(word).values()]
     entropy = -sum(share * log2(share) for share in shares)
-    # Paths and long identifiers are as varied, but are mostly made of words.
-    return entropy > 4.2 and sum(map(len, _WORDY.findall(word))) < 0.6 * len(word)
+    # Paths and long names are as varied, but change less often between cases and digits.
+    parts = re.split("[+/_=-]", _HEX_ID.sub("", word))
+    changes = sum(len(_PIECE.findall(part)) - 1 for part in parts if part)
+    if entropy <= 4.2 or changes < 0.3 * len(word):
+        return False
+    # Nor is a script or a sentence in base64 a key.
+    decoded = urlsafe_b64decode(word[:28])
+    return not (decoded.isascii() and len(decoded.split()) > 2)

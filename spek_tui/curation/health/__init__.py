@@ -6,10 +6,10 @@ from itertools import groupby, islice
 from operator import attrgetter
 
 from spek_tui.core.base import KnowledgeBase
-from spek_tui.core.change import Change, Draft
+from spek_tui.core.change import Change, Draft, plan
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.loading import Shelf
-from spek_tui.core.model import Entry, Finding, Progress, no_progress
+from spek_tui.core.model import Entry, Finding, Fix, Progress, no_progress
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.curation.health import entries, links, pairs, stores
 from spek_tui.curation.health.subject import Subject, Survey
@@ -28,6 +28,7 @@ STORE_CHECKS: tuple[Callable[[Shelf], Iterable[Finding]], ...] = (
 ENTRY_CHECKS: tuple[Callable[[Subject], Iterable[Finding]], ...] = (
     entries.secrets,
     entries.conflict_markers,
+    entries.frontmatter_read_as_text,
     entries.oversized,
     entries.empty,
     links.broken_links,
@@ -105,9 +106,17 @@ def plan_all_fixes(findings: Iterable[Finding]) -> tuple[Change, dict[Finding, S
     draft = Draft()
     fixes = {finding: finding.fix for finding in findings if finding.fix}
     refused = {}
-    for finding, fix in fixes.items():
+    # Moves go last, so that they take along what the other fixes did to a file.
+    for finding, fix in sorted(fixes.items(), key=lambda item: _removes_a_file(item[1])):
         try:
             fix.plan(draft)
         except SpekError as error:
             refused[finding] = error
     return draft.change(f"Fix {plural(len(fixes) - len(refused), 'finding')}"), refused
+
+
+def _removes_a_file(fix: Fix) -> bool:
+    try:
+        return any(file.after is None for file in plan(fix.title, fix.plan).files)
+    except SpekError:
+        return False

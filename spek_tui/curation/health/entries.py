@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from spek_tui.core.listing import is_markdown
 from spek_tui.core.model import Finding
-from spek_tui.curation.health.subject import Subject
+from spek_tui.curation.health.mending import trim_start
+from spek_tui.curation.health.subject import Subject, rewrite
+from spek_tui.markdown.frontmatter import read_frontmatter
 from spek_tui.markdown.outline import fences
 from spek_tui.markdown.secrets import find_secrets
 from spek_tui.markdown.text import estimate_tokens
@@ -14,6 +16,8 @@ MAX_TOKENS = 25_000
 MAX_ALWAYS_APPLIED_TOKENS = 2_000
 
 _MARKER = re.compile(r"^(?:(<{7})|>{7})(?:[ \t](?![<>])|\r?$)", re.MULTILINE)
+_OPENING_BLOCK = re.compile(r"(\s*+)---[ \t]*+\r?\n((?:[^\n]*+\n){1,60}?)---[ \t]*+(?:\r?\n|\Z)")
+_FIELD = re.compile(r"^([a-z][\w-]*+):\s", re.MULTILINE)
 
 
 def secrets(subject: Subject) -> Iterator[Finding]:
@@ -46,6 +50,23 @@ def conflict_markers(subject: Subject) -> Iterator[Finding]:
         else:
             reason = "A merge left conflict markers here. Keep the right text and remove them."
             yield subject.finding("conflict", "error", reason, at)
+
+
+def frontmatter_read_as_text(subject: Subject) -> Iterator[Finding]:
+    """Loading takes such a block for prose between two rules, and so has no problem to tell."""
+    entry, block = subject.entry, _OPENING_BLOCK.match(subject.text)
+    if not block or entry.problem or read_frontmatter(subject.document.data).start:
+        return
+    fields = _FIELD.findall(block[2])
+    if "tags" not in fields and len(fields) < 2:
+        return
+    if block[1]:
+        reason = "Blank space comes before the frontmatter, so it is read as text."
+        fix = rewrite(entry, "Remove the blank space before the frontmatter", trim_start)
+        yield subject.finding("frontmatter", "error", reason, 0, fix)
+    else:
+        reason = "The frontmatter opens with a line that is no 'key: value', so it is read as text."
+        yield subject.finding("frontmatter", "error", reason, block.end(2) - len(block[2].lstrip()))
 
 
 def oversized(subject: Subject) -> Iterator[Finding]:

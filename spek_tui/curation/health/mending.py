@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from spek_tui.markdown.frontmatter import read_fields, read_frontmatter
 from spek_tui.markdown.links import links
 from spek_tui.markdown.outline import title_of
-from spek_tui.markdown.text import newline_of
+from spek_tui.markdown.text import BOM, newline_of
 from spek_tui.markdown.yamltext import YamlError, quote
 
 _COLON_IN_VALUE = re.compile(
@@ -34,6 +34,11 @@ def quote_value(data: bytes) -> bytes:
     if (after := read_frontmatter(mended)).problem:
         raise YamlError(after.problem, after.problem_line)
     return mended
+
+
+def trim_start(data: bytes) -> bytes:
+    text = data.removeprefix(BOM)
+    return data[: len(data) - len(text)] + text.lstrip()
 
 
 def add_heading(data: bytes, file: str) -> bytes:
