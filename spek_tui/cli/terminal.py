@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 import sys
@@ -55,6 +56,7 @@ def open_app(folder: str | None, walk: WalkRequest | None = None) -> int:
             "The app needs a terminal.",
             "In a script, use `spek-tui search`, `spek-tui audit --json` or `spek-tui knowledge`.",
         )
+    gc.disable()  # Start-up makes much and frees little. The app turns it on again.
     from spek_tui.tui.launch import run_app
 
     return run_app(folder, walk)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,8 @@ from spek_tui.tui.widgets.footer import Footer
 if TYPE_CHECKING:
     from spek_tui.curation.audit.walk import WalkRequest
 
+_CHORE_SECONDS = 0.05
+
 
 class SpekApp(App[str]):
     CSS_PATH = "app.tcss"
@@ -35,7 +38,10 @@ class SpekApp(App[str]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (76, "-medium"), (116, "-wide")]
     BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
-    def __init__(self, project: Project, walk: WalkRequest | None = None) -> None:
+    def __init__(
+        self, project: Project, walk: WalkRequest | None = None, first: Callable[[], object] = bool
+    ) -> None:
+        """`first` is called once the app is on screen."""
         super().__init__()
         self.title = project.name
         self.session = Session(self, project)
@@ -45,7 +51,7 @@ class SpekApp(App[str]):
         self.keymap: dict[str, str] = {}
         self.watcher = Watcher(lambda: self.call_later(self._rescan))
         self.cleanup = ExitStack()
-        self._walk = walk
+        self._walk, self._first = walk, first
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -62,6 +68,7 @@ class SpekApp(App[str]):
             self.main.call_next(self.main.switch_to, self.main.audit_tab)
         self.main.call_next(self.main.browse.update)
         self.call_after_refresh(self._load)
+        self.call_after_refresh(self._first)
 
     def _load(self) -> None:
         if not self.session.project.layouts:
@@ -76,6 +83,16 @@ class SpekApp(App[str]):
         notices = [str(problem) for problem in problems if problem.code == "config_invalid"]
         if notices := project.writer.take_notices() + notices:
             self.notify(" ".join(notices), severity="warning")
+
+    def when_idle(self, chore: Callable[[], object]) -> None:
+        """Do something that can wait until a search in progress has been shown."""
+
+        async def wait() -> None:
+            while any(w.group in ("search", "read") and not w.is_finished for w in self.workers):
+                await asyncio.sleep(_CHORE_SECONDS)
+            chore()
+
+        self.run_worker(wait, "chore", "chore")  # type: ignore[arg-type]
 
     def _rescan(self) -> None:
         self.session.rescan()

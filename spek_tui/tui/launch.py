@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from spek_tui.core.change import Change
 from spek_tui.markdown.text import visible
 from spek_tui.project import NoProjectError, Project, existing_folder
 from spek_tui.tui.app import SpekApp
+from spek_tui.tui.screens.preview import propose
 
 if TYPE_CHECKING:
     from spek_tui.curation.audit.walk import WalkRequest
@@ -29,3 +32,20 @@ def run_app(folder: str | None = None, walk: WalkRequest | None = None) -> int:
     if printed:
         print(visible(printed), end="")
     return app.return_code or 0
+
+
+def confirm_change(project: Project, planner: Callable[[], Change]) -> bool:
+    """Show an agent's change on the preview screen; whether the person let it be written."""
+    written = False
+
+    def leave(accepted: bool) -> None:
+        nonlocal written
+        written = accepted
+        app.exit()
+
+    def ask() -> None:
+        propose(app, planner, lambda: leave(True), lambda: leave(False), actor="agent")
+
+    app = SpekApp(project, first=lambda: app.session.rescan(then=ask))
+    app.run()
+    return written

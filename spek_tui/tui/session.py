@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -77,14 +78,21 @@ class Session:
         changed = snapshot.base is not self.base or not self.loaded.is_set()
         self.project, self.base, self.outline, folders = snapshot
         self.loaded.set()
-        app.watcher.watch(folders)
+        app.when_idle(lambda: app.watcher.watch(folders))
         if changed:
             app.title = self.project.name
             app.main.update()
-            background(app, "warm up", self.base.index.warm_up, bool)
+            app.when_idle(self._prepare)
         else:
             app.main.tab.disk_changed()
         self._finish()
+
+    def _prepare(self) -> None:
+        if not gc.isenabled():
+            gc.freeze()  # Or every full collection would walk all the entries, holding up a key.
+            gc.enable()
+        self._app.main.build_other_tabs()
+        background(self._app, "warm up", self.base.index.warm_up, bool)
 
     def _failed(self, error: SpekError) -> None:
         self._app.notify(str(error), severity="error")

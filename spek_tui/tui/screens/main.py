@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
@@ -16,23 +17,20 @@ from spek_tui.core.journal import Record
 from spek_tui.core.model import Entry
 from spek_tui.core.scope import Scope
 from spek_tui.tui.drawing import label
-from spek_tui.tui.keys import GROUPS, bindings, key_name, reference, why_not
+from spek_tui.tui.keys import GROUPS, TABS, bindings, key_name, reference, why_not
 from spek_tui.tui.outline import Folder, key_above
 from spek_tui.tui.pages.page import Section, paragraphs, table
 from spek_tui.tui.screens.dialogs import Choice, Picker, Viewer
 from spek_tui.tui.screens.preview import propose
-from spek_tui.tui.tabs.audit import Audit
 from spek_tui.tui.tabs.browse import Browse
-from spek_tui.tui.tabs.changes import Changes
-from spek_tui.tui.tabs.context import Context
-from spek_tui.tui.tabs.health import Health
 from spek_tui.tui.tabs.tab import Tab
-from spek_tui.tui.tabs.tags import Tags
 from spek_tui.tui.widgets.footer import Footer
 from spek_tui.tui.widgets.tab_bar import TabBar
+from spek_tui.tui.work import background
 
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
+    from spek_tui.tui.tabs.audit import Audit
 
 
 class MainScreen(Screen[None]):
@@ -41,11 +39,21 @@ class MainScreen(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.browse, self.audit_tab = Browse(), Audit()
-        self.tabs: list[Tab] = [self.browse, self.audit_tab, Tags(), Health(), Changes(), Context()]
+        self.browse = Browse()
         self.tab: Tab = self.browse
         self.tab.is_current = True
+        self.tabs: dict[str, Tab] = {"Browse": self.browse}
+        """The ones built so far. The others would only slow the first paint."""
         self.tab_bar, self.footer = TabBar(self.tabs), Footer()
+
+    def tab_named(self, title: str) -> Tab:
+        if title not in self.tabs:
+            self.tabs[title] = _tab_class(title)()
+        return self.tabs[title]
+
+    @property
+    def audit_tab(self) -> Audit:
+        return cast("Audit", self.tab_named("Audit"))
 
     @property
     def spek(self) -> SpekApp:
@@ -58,9 +66,20 @@ class MainScreen(Screen[None]):
         self.browse.enter()
 
     def update(self) -> None:
-        for tab in self.tabs:
+        for tab in self.tabs.values():
             tab.update()
         self.tab_bar.redraw()
+
+    def build_other_tabs(self) -> None:
+        """So that their badges can show."""
+
+        def build(_: object) -> None:
+            for title in TABS:
+                if title not in self.tabs:
+                    self.tab_named(title).update()
+
+        if len(self.tabs) < len(TABS):
+            background(self, "tabs", lambda _: list(map(_tab_class, TABS)), build)
 
     async def switch_to(self, tab: Tab) -> None:
         if not tab.is_mounted:
@@ -155,7 +174,7 @@ class MainScreen(Screen[None]):
         self.spek.session.rescan()
 
     async def action_tab(self, number: int) -> None:
-        await self.switch_to(self.tabs[number - 1])
+        await self.switch_to(self.tab_named(TABS[number - 1]))
 
     async def action_search(self) -> None:
         await self.switch_to(self.browse)
@@ -185,7 +204,7 @@ class MainScreen(Screen[None]):
     def action_help(self) -> None:
         sections = reference(self.spek.keymap)
         page: list[Section] = []
-        for title in sorted(sections, key=lambda title: title != self.tab.TITLE):
+        for title in sorted(sections, key=lambda title: title != self.tab.title):
             rows = [(label(f"{keys:<12}", "key"), label(what)) for keys, what, _ in sections[title]]
             page += [paragraphs(*[""] * bool(page), label(title, "subheading")), table(rows)]
         self.app.push_screen(Viewer("Keys", page))
@@ -208,6 +227,11 @@ class MainScreen(Screen[None]):
         self.app.push_screen(
             Picker("Commands", sorted(offered.values(), key=lambda c: why_not(c.value) > ""), run)
         )
+
+
+def _tab_class(title: str) -> type[Tab]:
+    kind: type[Tab] = getattr(import_module(f"spek_tui.tui.tabs.{title.lower()}"), title)
+    return kind
 
 
 def _record_note(record: Record) -> str:

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 
 from spek_tui.core.change import Change
 from spek_tui.core.errors import ConflictError, SpekError
+from spek_tui.core.journal import Actor
 from spek_tui.markdown.text import plural
 from spek_tui.tui.keys import bindings
 from spek_tui.tui.pages.change import change_page
@@ -30,9 +31,10 @@ def propose(
     written: Callable[[], object] = bool,
     not_written: Callable[[], object] = bool,
     caution: Callable[[], str] = str,
+    actor: Actor = "person",
 ) -> None:
     """Plan a change and show it. If its files move on meanwhile, it is planned again."""
-    Preview(planner, written, not_written, caution).plan(app)
+    Preview(planner, written, not_written, caution, actor).plan(app)
 
 
 class Preview(Dialog):
@@ -44,10 +46,11 @@ class Preview(Dialog):
         written: Callable[[], object],
         not_written: Callable[[], object],
         caution: Callable[[], str],
+        actor: Actor,
     ) -> None:
         super().__init__()
         self._planner, self._written, self._not_written = planner, written, not_written
-        self._caution = caution
+        self._caution, self._actor = caution, actor
         self._change = Change("", ())
         self._shown_at: float | None = None
         self.pager = Pager()
@@ -115,5 +118,10 @@ class Preview(Dialog):
                 self.on_mount()
 
         background(
-            app, "write", lambda _: writer.apply(change), done, failed=failed, keys_wait=True
+            app,
+            "write",
+            lambda _: writer.apply(change, self._actor),
+            done,
+            failed=failed,
+            keys_wait=True,
         )

@@ -46,7 +46,6 @@ class View(NamedTuple):
 
 
 class Audit(Tab):
-    TITLE = "Audit"
     BINDINGS = bindings("audit")
 
     def __init__(self) -> None:

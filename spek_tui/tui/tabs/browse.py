@@ -51,7 +51,6 @@ class SearchBox(Field):
 
 
 class Browse(Tab):
-    TITLE = "Browse"
     BINDINGS = bindings("browse")
 
     def __init__(self) -> None:

@@ -27,7 +27,6 @@ _STYLES = {"new": "success", "edited": "warning", "moved": "secondary", "deleted
 
 
 class Changes(ListTab["Difference"]):
-    TITLE = "Changes"
     BINDINGS = bindings("changes")
 
     def __init__(self) -> None:

@@ -25,7 +25,6 @@ from spek_tui.tui.widgets.rows import Rows
 
 
 class Context(ListTab[ContextItem]):
-    TITLE = "Context"
     BINDINGS = bindings("context")
 
     def __init__(self) -> None:

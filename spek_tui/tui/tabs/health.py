@@ -26,7 +26,6 @@ _MARKS = {"error": ("× ", "error"), "warning": ("! ", "warning"), "note": ("· 
 
 
 class Health(ListTab[Finding]):
-    TITLE = "Health"
     BINDINGS = bindings("health")
 
     def __init__(self) -> None:

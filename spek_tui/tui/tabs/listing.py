@@ -68,7 +68,7 @@ class ListTab(Tab, Generic[T]):
 
     def look_again(self) -> None:
         self._surveyed = self.inputs()
-        tab_bar, work = self.spek.main.tab_bar, self.TITLE.lower()
+        tab_bar, work = self.spek.main.tab_bar, self.title.lower()
 
         def show(items: Sequence[T], refusal: SpekError | None = None) -> None:
             tab_bar.report(work, None)
@@ -102,6 +102,6 @@ class ListTab(Tab, Generic[T]):
     def _follow(self) -> None:
         if self.is_current and self.is_mounted:
             self.set_class(not self.items, "idle")
-            self.rows.entitle(self.rows.count or self.TITLE, self.summary()[1])
+            self.rows.entitle(self.rows.count or self.title, self.summary()[1])
             self.describe(self.rows.current)
             self.spek.main.footer.redraw()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 from textual.widget import Widget
 
 from spek_tui.core.model import Entry
@@ -11,12 +9,11 @@ from spek_tui.tui.widgets.lines import Part
 
 
 class Tab(Part):
-    """Built at start-up but mounted only when first opened."""
-
-    TITLE: ClassVar[str]
+    """Named in `keys.TABS`. Built after the first paint, and mounted when first opened."""
 
     def __init__(self) -> None:
         super().__init__()
+        self.title = type(self).__name__
         self.badge = ""
         self.is_current = False
         self._last_pane: Widget | None = None

@@ -22,7 +22,6 @@ from spek_tui.tui.widgets.rows import Rows
 
 
 class Tags(ListTab[TagUse]):
-    TITLE = "Tags"
     BINDINGS = bindings("tags")
 
     def __init__(self) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
 
 from spek_tui.tui.drawing import bar, fit, label, spread
+from spek_tui.tui.keys import TABS
 from spek_tui.tui.widgets.lines import Lines
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class TabBar(Lines):
-    def __init__(self, tabs: Sequence[Tab]) -> None:
+    def __init__(self, tabs: Mapping[str, Tab]) -> None:
         super().__init__()
         self.tabs = tabs
         self._work: dict[str, float] = {}
@@ -51,10 +52,12 @@ class TabBar(Lines):
 
     def _tabs(self, gap: str, badges: bool, names: bool = True) -> Text:
         texts = []
-        for number, tab in enumerate(self.tabs, 1):
-            name = f" {tab.TITLE}" if names or tab.is_current else ""
-            badge = f" {tab.badge}" if tab.badge and badges and name else ""
-            if tab.is_current:
+        for number, title in enumerate(TABS, 1):
+            tab = self.tabs.get(title)
+            current = bool(tab and tab.is_current)
+            name = f" {title}" if names or current else ""
+            badge = f" {tab.badge}" if tab and tab.badge and badges and name else ""
+            if current:
                 text = label(f" {number}{name}{badge} ", "tab")
             else:
                 text = Text.assemble((f" {number}", "key"), name, (badge, "warning"), " " * badges)
