@@ -66,6 +66,18 @@ def hunks(file: FileChange, context: int = CONTEXT) -> Iterator[list[DiffLine]]:
         yield hunk
 
 
+def masked(hunk: list[DiffLine]) -> list[DiffLine]:
+    """With secrets hidden. The hunk is scanned whole, since a private key spans lines."""
+    from spek_tui.markdown.secrets import mask_secrets  # Slow to import.
+
+    bare = [line.text.removesuffix("\n") for line in hunk]
+    hidden = mask_secrets("\n".join(bare)).split("\n")
+    return [
+        line if text == safe else line._replace(text=safe + line.text[len(text) :], changed=())
+        for line, text, safe in zip(hunk, bare, hidden, strict=True)
+    ]
+
+
 def unified(file: FileChange, label: str) -> str:
     """The diff as `git diff` would print it."""
     before = "/dev/null" if file.before is None else f"a/{label}"

@@ -25,6 +25,7 @@ from spek_tui.tui.session import Session
 from spek_tui.tui.theme import DARK, LIGHT, named_styles
 from spek_tui.tui.watching import Watcher
 from spek_tui.tui.widgets.footer import Footer
+from spek_tui.tui.work import nothing
 
 if TYPE_CHECKING:
     from spek_tui.curation.audit.walk import WalkRequest
@@ -39,7 +40,10 @@ class SpekApp(App[str]):
     BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
     def __init__(
-        self, project: Project, walk: WalkRequest | None = None, first: Callable[[], object] = bool
+        self,
+        project: Project,
+        walk: WalkRequest | None = None,
+        first: Callable[[], object] = nothing,
     ) -> None:
         """`first` is called once the app is on screen."""
         super().__init__()

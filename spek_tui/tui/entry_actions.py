@@ -25,6 +25,7 @@ from spek_tui.tui.screens.form import Form, ask_tags
 from spek_tui.tui.screens.preview import propose
 from spek_tui.tui.screens.text_editor import TextEditor
 from spek_tui.tui.widgets.field import Field
+from spek_tui.tui.work import nothing
 
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
@@ -54,7 +55,9 @@ def edit(app: SpekApp, entry: Entry, line: int) -> None:
             draft.discard()
             app.notify(reason, severity="error")
 
-    def review(close: Callable[[], object] = bool, declined: Callable[[], object] = bool) -> None:
+    def review(
+        close: Callable[[], object] = nothing, declined: Callable[[], object] = nothing
+    ) -> None:
         def written() -> None:
             draft.discard()
             close()

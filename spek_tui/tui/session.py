@@ -14,7 +14,7 @@ from spek_tui.core.model import Progress
 from spek_tui.project import Project
 from spek_tui.tui.outline import Folder, outline
 from spek_tui.tui.watching import watched_folders
-from spek_tui.tui.work import background
+from spek_tui.tui.work import background, nothing
 
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
@@ -92,7 +92,7 @@ class Session:
             gc.freeze()  # Or every full collection would walk all the entries, holding up a key.
             gc.enable()
         self._app.main.build_other_tabs()
-        background(self._app, "warm up", self.base.index.warm_up, bool)
+        background(self._app, "warm up", self.base.index.warm_up, nothing)
 
     def _failed(self, error: SpekError) -> None:
         self._app.notify(str(error), severity="error")

@@ -23,6 +23,10 @@ _PROGRESS_SECONDS = 0.1
 _turns: WeakKeyDictionary[DOMNode, dict[str, threading.Lock]] = WeakKeyDictionary()
 
 
+def nothing(*_: object) -> None:
+    """For a callback that nobody needs."""
+
+
 def background(
     node: DOMNode,
     group: str,

@@ -7,7 +7,7 @@ from itertools import groupby, zip_longest
 from rich.text import Text
 
 from spek_tui.core.change import FileChange
-from spek_tui.core.diff import CONTEXT, DiffLine, hunks, is_binary
+from spek_tui.core.diff import CONTEXT, DiffLine, hunks, is_binary, masked
 from spek_tui.markdown.text import plural
 from spek_tui.tui.drawing import label, washed, wrap, wrap_path
 from spek_tui.tui.pages.page import Section, drawn, paragraphs
@@ -64,7 +64,7 @@ def _file(file: FileChange, context: int) -> Iterator[Section]:
     two_sided = bool(file.before and file.after)
     # Line ends are spelled out only when they are what changes.
     ends = two_sided and (b"\r\n" in (file.before or b"")) != (b"\r\n" in (file.after or b""))
-    for number, hunk in enumerate(hunks(file, context)):
+    for number, hunk in enumerate(map(masked, hunks(file, context))):
         if number:
             yield paragraphs(label("   ⋮", "faint"))
         for start in range(0, len(hunk), _LINES_A_SECTION):

@@ -20,6 +20,7 @@ from spek_tui.tui.widgets.field import Field
 from spek_tui.tui.widgets.footer import Footer
 from spek_tui.tui.widgets.pager import Pager
 from spek_tui.tui.widgets.rows import Rows
+from spek_tui.tui.work import nothing
 
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
@@ -77,7 +78,7 @@ class Picker(Dialog, Generic[T]):
         title: str,
         choices: Sequence[Choice[T]],
         chosen: Callable[[T], object],
-        cancelled: Callable[[], object] = bool,
+        cancelled: Callable[[], object] = nothing,
     ) -> None:
         super().__init__()
         self._choices, self._chosen, self._cancelled = choices, chosen, cancelled

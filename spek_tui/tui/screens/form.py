@@ -17,6 +17,7 @@ from spek_tui.markdown.frontmatter import typed_tags
 from spek_tui.tui.screens.dialogs import Dialog
 from spek_tui.tui.screens.preview import Planner, propose
 from spek_tui.tui.widgets.field import Field
+from spek_tui.tui.work import nothing
 
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
@@ -33,7 +34,7 @@ class Form(Dialog):
         self,
         fields: Sequence[Field],
         submit: Callable[..., Planner | None],
-        written: Callable[[], object] = bool,
+        written: Callable[[], object] = nothing,
     ) -> None:
         super().__init__()
         self._fields, self._submit, self._written = fields, submit, written

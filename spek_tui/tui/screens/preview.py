@@ -17,7 +17,7 @@ from spek_tui.tui.pages.change import change_page
 from spek_tui.tui.pages.page import Page
 from spek_tui.tui.screens.dialogs import Dialog
 from spek_tui.tui.widgets.pager import Pager
-from spek_tui.tui.work import background
+from spek_tui.tui.work import background, nothing
 
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
@@ -28,8 +28,8 @@ Planner = Callable[[], Change]
 def propose(
     app: SpekApp,
     planner: Planner,
-    written: Callable[[], object] = bool,
-    not_written: Callable[[], object] = bool,
+    written: Callable[[], object] = nothing,
+    not_written: Callable[[], object] = nothing,
     caution: Callable[[], str] = str,
     actor: Actor = "person",
 ) -> None:

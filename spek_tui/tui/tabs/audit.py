@@ -30,7 +30,7 @@ from spek_tui.tui.tabs.tab import Tab
 from spek_tui.tui.widgets.pager import Pager
 from spek_tui.tui.widgets.reader import Reader
 from spek_tui.tui.widgets.rows import Rows
-from spek_tui.tui.work import background
+from spek_tui.tui.work import background, nothing
 
 _ROOMY_HEIGHT = 32
 _NEEDS_A_STEP = ("accept", "decline", "toggle_tag", "edit_tags", "skip")
@@ -119,7 +119,7 @@ class Audit(Tab):
             watch=lambda done, total: tab_bar.report("auditing", done / total),
         )
 
-    def _advance(self, act: Callable[[], object] = bool, wait: bool = True) -> None:
+    def _advance(self, act: Callable[[], object] = nothing, wait: bool = True) -> None:
         """Do something to the walk, then show the step that it stands at."""
         walk = self._walk
         if walk is None:
