@@ -1,0 +1,50 @@
+"""The moments in the demo that both the snapshots and the screenshots show."""
+
+from typing import NamedTuple
+
+from spek_tui.demo import copy_demo
+from spek_tui.project import Project
+from spek_tui.tui.app import SpekApp
+from tests.curation.proposing import finding, walk_of
+from tests.tui.harness import MEDIUM, NARROW, User
+
+_ROOMY = (124, 34)
+_SEARCH = tuple("/database timeout")
+# Fixed, so that tuning the audit changes no picture.
+_FINDINGS = {
+    "gotchas/webhook-order.md": [
+        finding("missing", "webhooks", 0.9, line=7, reason="named in the title and 6 times"),
+        finding("missing", "refunds", 0.2, line=7, reason="named twice, but only in code"),
+    ],
+    "gotchas/cache-stampede.md": [
+        finding("unsupported", "payments", 0.8, reason="never named in the text")
+    ],
+    "architecture/bulk-import.md": [finding("variant", "http_api", 0.7, replacement="http-api")],
+}
+
+
+class Scene(NamedTuple):
+    size: tuple[int, int]
+    keys: tuple[str, ...]
+    """Pressed from the Audit tab."""
+    theme: str = "spek-dark"
+
+    def app(self, folder):
+        project = Project.open(copy_demo(folder))
+        app = SpekApp(project, walk_of(project, _FINDINGS))
+        app.choose_theme(self.theme)
+        return app
+
+    async def play(self, pilot):
+        user = User(pilot)
+        await user.settle()
+        await user.press(*self.keys)
+
+
+SCENES = {
+    "search": Scene(_ROOMY, _SEARCH),
+    "audit": Scene((124, 20), ()),
+    "why-light": Scene(_ROOMY, (*_SEARCH, "enter", "w"), "spek-light"),
+    "tree-80x24": Scene(MEDIUM, ("1", "j", "j", "j", "j", "j", "right")),
+    "reader-60x20": Scene(NARROW, (*_SEARCH, "enter")),
+}

@@ -1,0 +1,109 @@
+import pytest
+
+from tests.curation.proposing import finding, walk_of
+from tests.support import make_project, note
+from tests.tui.harness import MEDIUM, running
+
+FILLER = "".join(f"Paragraph {number}.\n\n" for number in range(300))
+LINKED = {
+    "gotchas/a.md": note("Alpha", f"{FILLER}Zebra: [next](../learnings/b%20c.md#top)\n\n{FILLER}"),
+    "learnings/b c.md": note("Beta", "Beta has [a dead end](gone.md) and [home](../gotchas/a.md)."),
+}
+
+
+async def test_markdown_is_rendered_and_v_shows_its_source(shop):
+    async with running(shop, (140, 50)) as user:
+        await user.search("statement_timeout store:shop category:gotchas")
+        await user.press("enter", "home")
+        page = user.text("#reader")
+        assert page.startswith("database timeouts postgres A database timeout")
+        assert "Postgres keeps running" in page and "Caller │ Client waits" in page
+        assert "```" not in page
+        await user.press("v")
+        assert "**keeps running**" in user.text("#reader") and "```sql" in user.text("#reader")
+        await user.press("v", "home")
+        assert user.text("#reader").replace("▸", "") == page.replace("▸", "")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+async def test_it_opens_at_the_first_match_and_n_goes_round_the_others(tmp_path, newline):
+    body = "".join(f"{FILLER}Needle {name}.\n\n" for name in ("one", "two", "three"))
+    project = make_project(tmp_path, {"a.md": note("Long", body).replace("\n", newline)})
+    async with running(project) as user:
+        await user.search("needle")
+        await user.press("enter")
+        seen = [user.marked("#reader", "▸")]
+        for key in "nnnN":
+            await user.press(key)
+            seen.append(user.marked("#reader", "▸"))
+        assert seen == [f"Needle {name}." for name in ("one", "two", "three", "one", "three")]
+
+
+async def test_a_match_in_a_tag_alone_is_explained(tmp_path):
+    async with running(make_project(tmp_path, {"a.md": note("A", "Text.", "redis")})) as user:
+        await user.search("redis")
+        await user.press("enter", "n")
+        assert "It is in a tag" in user.footer
+
+
+async def test_a_link_opens_its_entry_and_backspace_returns_to_the_place(tmp_path):
+    async with running(make_project(tmp_path, LINKED)) as user:
+        await user.search("zebra")
+        await user.press("enter", "o")
+        assert user.title("#reader") == "learnings/b c.md"
+        await user.press("backspace")
+        assert user.title("#reader") == "gotchas/a.md"
+        assert "Zebra: next" in user.text("#reader")
+
+
+async def test_several_links_are_offered_and_a_dead_one_is_named(tmp_path):
+    async with running(make_project(tmp_path, LINKED)) as user:
+        await user.search("beta")
+        await user.press("enter", "o", "enter")
+        assert "gone.md is not an entry of this base." in user.footer
+        await user.press("o")
+        await user.type("alpha")
+        await user.press("enter")
+        assert user.title("#reader") == "gotchas/a.md"
+
+
+async def test_a_web_link_is_copied_and_not_opened(tmp_path):
+    project = make_project(tmp_path, {"a.md": note("A", "See [the spec](https://example.com/x).")})
+    async with running(project) as user:
+        await user.press("end")
+        await user.click("the spec", "#reader")
+        assert user.app.clipboard == "https://example.com/x"
+        assert "Copied https://example.com/x" in user.footer
+
+
+async def test_an_entry_deleted_meanwhile_gets_a_message(tmp_path):
+    async with running(make_project(tmp_path, {"a.md": note("A")})) as user:
+        next(tmp_path.rglob("a.md")).unlink()
+        await user.press("end")
+        assert "a.md does not exist." in user.text("#reader")
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [("[b]x[i]", "[b]x[i]"), ("[@click=app.quit]x", "[@click=app.quit]x"), ("\x1b[2Jx", "␛[2Jx")],
+)
+async def test_markup_and_escapes_stay_text_wherever_they_show(tmp_path, written, shown):
+    text = f'---\ntags: ["[u]tag"]\n---\n# {written}\n\nneedle {written} [/]\n'
+    name = written.replace("\x1b", "")
+    project = make_project(tmp_path, {f"{name}.md": text})
+    reason = finding("missing", "[s]new", reason=f"{written} [/]", line=6)
+    async with running(project, MEDIUM, walk_of(project, {f"{name}.md": [reason]})) as user:
+        screens = [user.text()]
+        assert shown in user.title("#proposals")
+        assert "+ [s]new" in user.text("#proposals") and f"{shown} [/]" in user.text("#proposals")
+        await user.press("y", "u")
+        assert name in user.title("Pager")
+        await user.press("n", "1", "end")
+        assert user.marked("#tree") == shown
+        await user.search("needle [/]")
+        screens.append(user.text())
+        assert f"needle {shown} [/]" in user.text("#results")
+        assert "#[u]tag #[s]new" in user.text("#results")
+        assert f"needle {shown} [/]" in user.text("#reader")
+        assert user.title("#reader") == f"{name}.md"
+        assert "\x1b" not in "".join(screens)
