@@ -1,0 +1,5 @@
+schema: 3
+name: spek-tui
+repos:
+  - name: spek-tui
+    location: .

@@ -1,0 +1,5 @@
+schema: 2
+knowledge:
+  provider: file
+  config:
+    location: knowledge
