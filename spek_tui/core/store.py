@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import zlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from spek_tui.core.errors import SpekError
@@ -44,6 +44,30 @@ class Store(Protocol):
         """The direct children; none for a folder that is not there."""
 
     def exists(self, path: str) -> bool: ...
+
+
+class Evidence(NamedTuple):
+    """What a store found in one file. It holds no score: only the core ranks."""
+
+    path: str
+    title: str
+    excerpts: Sequence[str]
+    checksum: str
+    """The SHA-256 of the file's bytes, in hex."""
+    tags: Sequence[str]
+    counts: Mapping[str, int]
+    """How often each term occurs in the body, in any letter case. A term left out counts 0."""
+
+
+@runtime_checkable
+class SearchingStore(Store, Protocol):
+    """A store that is quicker to ask than to read whole. Commands ask; the app reads."""
+
+    def search(self, terms: Sequence[str], tags: Sequence[str]) -> Iterable[Evidence]:
+        """Every file that mentions a term, or has a tag that starts like one. More is harmless.
+
+        `terms` are lower-case. Files that lack one of `tags` may be left out.
+        """
 
 
 def tidy_path(path: str) -> str:
