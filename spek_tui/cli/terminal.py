@@ -56,6 +56,7 @@ def open_app(folder: str | None, walk: WalkRequest | None = None) -> int:
             "The app needs a terminal.",
             "In a script, use `spek-tui search`, `spek-tui audit --json` or `spek-tui knowledge`.",
         )
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # A key waits for the next frame; idle has none.
     gc.disable()  # Start-up makes much and frees little. The app turns it on again.
     from spek_tui.tui.launch import run_app
 

@@ -60,7 +60,9 @@ class SpekApp(App[str]):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.console.push_theme(named_styles(DARK))
-        self.choose_theme(DARK.name)
+        # Assigning the theme would parse every style sheet a second time.
+        self.set_reactive(App.theme, DARK.name)
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen()
@@ -70,7 +72,6 @@ class SpekApp(App[str]):
         if self._walk:
             self.main.audit_tab.request = self._walk
             self.main.call_next(self.main.switch_to, self.main.audit_tab)
-        self.main.call_next(self.main.browse.update)
         self.call_after_refresh(self._load)
         self.call_after_refresh(self._first)
 

@@ -43,6 +43,8 @@ def excerpt(line: str, terms: Sequence[str], width: int, style: str = "") -> Tex
 
 
 def fit(text: Text, width: int) -> Text:
+    if text.cell_len <= width:
+        return text
     text = text.copy()
     text.truncate(max(width, 1), overflow="ellipsis")
     return text
@@ -61,6 +63,8 @@ def wrap(
 ) -> list[Text]:
     """Wrapped lines, the first behind `first` and the others behind `rest` or its indent."""
     indent = cell_len(str(first))
+    if "\n" not in text.plain and text.cell_len <= width - indent:
+        return [Text.assemble(first, text)]
     lines = text.wrap(_WRAPPER, max(width - indent, 2), overflow="fold")
     rest = " " * indent if rest is None else rest
     return [Text.assemble(rest if n else first, line) for n, line in enumerate(lines)]

@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[None]):
+    CSS_PATH = "dialogs.tcss"
     BINDINGS = bindings("dialog")
 
     @property

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
@@ -31,6 +32,8 @@ from spek_tui.tui.work import background
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
     from spek_tui.tui.tabs.audit import Audit
+
+_TABS_CSS = Path(__file__).parents[1] / "tabs" / "tabs.tcss"
 
 
 class MainScreen(Screen[None]):
@@ -63,6 +66,7 @@ class MainScreen(Screen[None]):
         yield from (self.tab_bar, self.browse, self.footer)
 
     def on_mount(self) -> None:
+        self.browse.update()
         self.browse.enter()
 
     def update(self) -> None:
@@ -83,6 +87,9 @@ class MainScreen(Screen[None]):
 
     async def switch_to(self, tab: Tab) -> None:
         if not tab.is_mounted:
+            if not self.app.stylesheet.has_source(str(_TABS_CSS)):
+                self.app.stylesheet.read(_TABS_CSS)
+                self.app.stylesheet.parse()
             await self.mount(tab, before=self.footer)
         if tab is not self.tab:
             self.tab.is_current = self.tab.display = False

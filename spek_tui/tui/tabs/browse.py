@@ -85,8 +85,6 @@ class Browse(Tab):
         return [self.results, self.reader, *tree]
 
     def update(self) -> None:
-        if not self.is_mounted:
-            return
         session, scope = self.spek.session, self.spek.scope
         self.box.border_title = Content(one_line(f"Search in {scope}" if str(scope) else "Search"))
         self.folders.grow(session.outline, session.loaded.is_set())

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -31,6 +33,7 @@ class Lines(Part):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self._strips: list[Strip] | None = None
+        self._blank = Strip.blank(0)
         self._drawn_size = Size()
         self._titles = ("", "")
         self._shown_titles = ["", ""]
@@ -59,18 +62,23 @@ class Lines(Part):
         super().notify_style_update()
         self._strips = None
 
-    def render_line(self, y: int) -> Strip:
-        width, height = self.size
-        style = self.rich_style
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Once for the pane, not once a line: the size and the style are slow to look up.
         if self._strips is None or self._drawn_size != self.size:
-            self._drawn_size = self.size
-            self._strips = [
-                Strip(line.render(self.app.console))
-                .apply_style(style)
-                .adjust_cell_length(width, style)
-                for line in self.draw(width, height)
-            ]
-        return self._strips[y] if y < len(self._strips) else Strip.blank(width, style)
+            width, height = self._drawn_size = self.size
+            style = self.rich_style
+            self._blank = Strip.blank(width, style)
+            self._strips = [self._strip(line, width, style) for line in self.draw(width, height)]
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        return self._strips[y] if self._strips and y < len(self._strips) else self._blank
+
+    def _strip(self, line: Text, width: int, style: Style) -> Strip:
+        if not line:
+            return self._blank
+        segments = Segment.apply_style(line.render(self.app.console), style)
+        return Strip(Segment.adjust_line_length(list(segments), width, style), width)
 
 
 def with_scrollbar(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Sequence
 
 from spek_tui.core.model import Entry
@@ -36,8 +37,16 @@ class Reader(Pager):
             self._shown = view
             self.entitle(entry.path, f"{entry.source.address}{' · raw' * raw}")
 
+        # The list that led here is painted first, so the cursor never waits for the reader.
+        painted = asyncio.Event()
+        if not self.app.call_after_refresh(painted.set):
+            painted.set()
         background(
-            self, "read", lambda _: entry_page(base, entry, terms, raw, self.hides_secrets), show
+            self,
+            "read",
+            lambda _: entry_page(base, entry, terms, raw, self.hides_secrets),
+            show,
+            after=painted,
         )
 
     def present(self, title: str, page: Page, subtitle: str = "") -> None:
