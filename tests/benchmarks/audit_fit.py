@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.audit_fit CORPUS_DIR... [--write]
 
-Each corpus is damaged as audit_score.py damages it, with another seed, and counts equally.
+Each corpus is damaged as audit_score.py damages it, with another seed. Corpora of
+100 entries or more count equally, and a smaller one by its size.
 To validate, fit with --write on all corpora but one and score that one.
 """
 
@@ -21,7 +22,7 @@ from tests.benchmarks import audit_score
 
 SEED = 1
 RIDGE = 0.5
-CORPUS_WEIGHT = 300
+FULL_SIZE = 100
 NEGATIVES_KEPT = 1 / 3
 # Which scenarios teach each model. WORDING goes first: the next two build on its score.
 LESSONS = {
@@ -60,8 +61,13 @@ def weighted_rows(model, corpus):
     lessons = [(seen, truth) for name, seen, truth in cases if name in LESSONS[model]]
     if model == "FIRST":
         lessons += [audit_score.thinned(corpus[1], share, rng) for share in (0.3, 0.7)]
+    if model == "WORDING":
+        for _ in range(3):
+            names = rng.sample(sorted(corpus[1]), min(30, len(corpus[1])))
+            truth = {(n, audit_score.key(tag)) for n in names for tag in corpus[1][n]}
+            lessons.append(({n: [] for n in names}, truth))
     found = [row for lesson in lessons for row in examples(model, corpus[0], *lesson)]
-    weight = CORPUS_WEIGHT / sum(right for _, right in found)
+    weight = 3 * min(len(corpus[1]), FULL_SIZE) / sum(right for _, right in found)
     return [
         (signals, right, weight if right else weight / NEGATIVES_KEPT)
         for signals, right in found

@@ -73,7 +73,7 @@ class Auditor:
                 sure = max(round(verdict.confidence, 2), 0.01)
                 found.append(Finding(entry.address, kind, reason, line, None, sure, verdict.tag))
 
-            for verdict in judgement.unsupported(evidence, tags):
+            for verdict in judgement.unsupported(evidence):
                 if not _is_overlooked(verdict.tag, profile, entry):
                     report("unsupported", why_unsupported(evidence, verdict.tag), verdict)
             for verdict in judgement.missing(evidence, offer, bool(found)):

@@ -25,8 +25,9 @@ from spek_tui.curation.audit.terms import (
 Signals: TypeAlias = dict[str, float]
 
 _NEIGHBOURS = 10
-_COMPARED = 15
-_NEW_CANDIDATES = 20
+_COMPARED = 30
+_VOTES_NEEDED = 0.1
+_NEW_CANDIDATES, _NEW_IF_TAGGED = 20, 8
 _NOT_NOUNS = ("ed", "ly", "able", "ive", "al", "ful", "less", "ous")
 _NEVER = [0] * LEVELS
 _LIKENESS = [[exp(-0.64 * (a - b) ** 2) for b in range(LEVELS)] for a in range(LEVELS)]
@@ -40,7 +41,7 @@ class Evidence:
         """`number` is the entry's in the survey, if it is there."""
         self.profile = profile
         self.keys = keys_of(tags)
-        self.tag_words = {word for tag in tags for word in (*tag_terms(tag), tag_term(tag))}
+        self.tags = tags
         self._survey = survey
         self._words = survey.words
         self._use = survey.use
@@ -56,6 +57,10 @@ class Evidence:
 
     def carriers_naming(self, key: str) -> int:
         return sum(self._carried_at(key)[1:])
+
+    @property
+    def tagged_share(self) -> float:
+        return self._others / max(self._words.entries, 1)
 
     def others_naming(self, word: str) -> int:
         own = self._number >= 0 and word in self.profile.weights
@@ -75,7 +80,8 @@ class Evidence:
         """Tags in use that the entry mentions or its neighbours carry."""
         known, profile = self._survey.known, self.profile
         named = filter(None, map(known.get, chain(profile.weights, profile.areas)))
-        keys = dict.fromkeys(chain(chain.from_iterable(named), self._votes))
+        voted = (key for key, share in self._votes.items() if share >= _VOTES_NEEDED)
+        keys = dict.fromkeys(chain(chain.from_iterable(named), voted))
         usual = self._survey.usual_tag
         return [usual(key) for key in keys if key not in self.keys and self.carriers(key)]
 
@@ -83,15 +89,16 @@ class Evidence:
         """Words that stand out in the entry and are nobody's tag yet."""
         profile = self.profile
         repeated = (word for word, weight in profile.weights.items() if weight >= 2)
-        likely = nlargest(_NEW_CANDIDATES, filter(can_name, repeated), key=self._promise)
-        subjects = filter(SUBJECTS.__contains__, profile.weights)
-        taken = self._survey.own_names | self.tag_words
+        count = _NEW_IF_TAGGED if self.keys else _NEW_CANDIDATES
+        likely = nlargest(count, filter(can_name, repeated), key=self._promise)
+        subjects = filter(SUBJECTS.__contains__, profile.titled if self.keys else profile.weights)
+        own_names = self._survey.own_names
         tags = []
         for word in dict.fromkeys(chain(profile.listed, likely, subjects, profile.areas)):
             tag = self._written(word)
-            if tag and taken.isdisjoint([word, *tag_terms(tag)]) and not self.carriers(word):
+            if tag and own_names.isdisjoint([word, *tag_terms(tag)]) and not self.carriers(word):
                 tags.append(tag)
-        return tags
+        return [tag for tag in tags if tag_key(tag) not in self.keys]
 
     def _promise(self, word: str) -> float:
         return self.profile.weights[word] - 2 * (word in GENERIC)
@@ -144,22 +151,24 @@ class Evidence:
             "company": self._company(key) if self.keys else 0,
             "title and file name": word in self.profile.title and word in self.profile.name,
             "in a phrase": signals["in a phrase"],
+            "loose phrase": len(tag_terms(tag)) > 1 and not signals["title"],
         }
 
     def of_unsupported(self, tag: str) -> Signals:
         profile, key, parts = self.profile, tag_key(tag), tag_terms(tag)
         word = key_term(key)
-        absent = word not in profile.weights
+        absent = word not in profile.weights and word not in profile.areas
+        carriers = self.carriers(key)
         found = sum(part in profile.weights for part in parts)
         return {
-            "usually named": absent * (self.carriers_naming(key) + 0.7) / (self.carriers(key) + 1),
+            "usually named": absent * (self.carriers_naming(key) + 0.7) / (carriers + 1),
             "named elsewhere": absent and word in self._words.holders,
             "title elsewhere": absent and word in self._words.titled,
             "length": absent * log((profile.length + 20) / 500),
             "part": found / len(parts) if parts[1:] else 0,
-            "mentions": profile.strength(word) + profile.area_strength(word),
-            "like carriers": self._likeness(self._use.carriers.get(key, ())),
-            "like namers": self._likeness(self._use.neighbours.about(word)),
+            "empty word": word in GENERIC,
+            "like carriers": self._likeness(self._use.carriers.get(key, ())) * log(carriers + 4),
+            "like namers": absent and self._likeness(self._use.neighbours.about(word)),
             "company": self._company(key),
         }
 

@@ -1,6 +1,7 @@
 """From signals to verdicts: which tags are worth raising, and how sure each is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
@@ -12,10 +13,12 @@ from spek_tui.curation.vocabulary import without_spaces
 UNSUPPORTED_FROM = 0.32
 MISSING_FROM = 0.165
 FIRST_FROM = 0.14
+_FIRST_RISE = 0.3
 _MOST_MISSING = 2
 _MOST_FIRST = 5
 _SUREST, _SUREST_NEW = 0.95, 0.8
 _LISTED = 0.6
+_PLAINLY_NAMED = 3
 _BY_PLACE = (1.15, 0.92, 0.88, 0.7)
 """An entry is about something, so its best candidate gains; few are about four things."""
 
@@ -25,8 +28,10 @@ class Verdict(NamedTuple):
     tag: str
 
 
-def unsupported(evidence: Evidence, tags: Sequence[str]) -> Iterator[Verdict]:
-    for tag in tags:
+def unsupported(evidence: Evidence) -> Iterator[Verdict]:
+    for tag in evidence.tags:
+        if evidence.profile.weights.get(tag_term(tag), 0) >= _PLAINLY_NAMED:
+            continue
         sure = weights.chance(weights.UNSUPPORTED.score(evidence.of_unsupported(tag)))
         if sure >= UNSUPPORTED_FROM:
             yield Verdict(sure, tag)
@@ -38,20 +43,16 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
     One that needs a look anyway is topped up to `offer` with weaker ones.
     """
     model = weights.MISSING if evidence.keys else weights.FIRST
-    floor, most = (MISSING_FROM, _MOST_MISSING) if evidence.keys else (FIRST_FROM, _MOST_FIRST)
+    floor, most = _limits(evidence)
 
     def confidence(tag: str) -> float:
         sure = weights.chance(model.score(evidence.of_missing(tag)))
         is_listed = tag_term(tag) in evidence.profile.listed and not evidence.keys
         return max(sure, _LISTED) if is_listed else sure
 
-    def ranked(tags: list[str]) -> list[Verdict]:
-        return sorted((Verdict(confidence(tag), tag) for tag in tags), reverse=True)
-
-    found = ranked(evidence.known_candidates())
-    if not (evidence.keys and found and found[0].confidence >= floor):
-        found = sorted(found + ranked(evidence.new_candidates()), reverse=True)
-    found = list(_distinct(evidence, found))
+    candidates = evidence.known_candidates() + evidence.new_candidates()
+    ranked = sorted((Verdict(confidence(tag), tag) for tag in candidates), reverse=True)
+    found = list(islice(_distinct(evidence, ranked), max(most, offer)))
     count = max(sum(verdict.confidence >= floor for verdict in found[:most]), not evidence.keys)
     if count or has_findings:
         count = max(count, offer)
@@ -61,14 +62,25 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
     return [Verdict(sure, without_spaces(tag)) for sure, tag in found[:count]]
 
 
+def _limits(evidence: Evidence) -> tuple[float, int]:
+    """The least confidence worth raising, and how many tags at most."""
+    if evidence.keys:
+        return MISSING_FROM, _MOST_MISSING
+    # Where most entries have tags, their habits single out the few good candidates.
+    return FIRST_FROM + _FIRST_RISE * evidence.tagged_share**2, _MOST_FIRST
+
+
 def _distinct(evidence: Evidence, ranked: list[Verdict]) -> Iterator[Verdict]:
-    """Without new tags that overlap one the entry has or is offered, as `http-api` does `http`."""
-    taken = set(evidence.tag_words)
+    """Without new tags that start as one had or offered does: `http-api` beside `http`."""
+    taken = {word for tag in evidence.tags for word in _openings(tag)}
     for verdict in ranked:
-        words = {*tag_terms(verdict.tag), tag_term(verdict.tag)}
-        if taken.isdisjoint(words) or evidence.carriers(tag_key(verdict.tag)):
-            taken |= words
+        if taken.isdisjoint(_openings(verdict.tag)) or evidence.carriers(tag_key(verdict.tag)):
+            taken.update(_openings(verdict.tag))
             yield verdict
+
+
+def _openings(tag: str) -> tuple[str, ...]:
+    return (tag_term(tag), *tag_terms(tag)[:1])
 
 
 def _as_first(evidence: Evidence, place: int, verdict: Verdict) -> Verdict:

@@ -54,7 +54,6 @@ class Neighbours:
         self.vectors[number] = Packed.of(vector)
         for word, weight in vector.items():
             self._sum[word] = self._sum.get(word, 0) + weight
-        for word, weight in islice(vector.items(), _TERMS_ASKED):
             best = self._champions[word]
             (heappush if len(best) < _ENTRIES_PER_TERM else heappushpop)(best, (weight, number))
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from math import log, log1p
 from sys import intern
 
@@ -40,7 +41,7 @@ class WordUse:
         self.titled.update(profile.titled.keys())
         self.uses.update(profile.prose.elements())
         self.capitalised.update(profile.capitalised)
-        for word in sorted(set(profile.words).difference(self._written)):
+        for word in dict.fromkeys(filterfalse(self._written.__contains__, profile.words)):
             self._forms.setdefault(term(word), []).append(word)
         self._written.update(profile.words)
         packed = Packed.of(profile.weights)
