@@ -1,0 +1,125 @@
+import pytest
+
+from spek_tui.core.errors import SpekError
+from spek_tui.curation.consequences import consequences
+from spek_tui.curation.editing import (
+    destination,
+    plan_create,
+    plan_delete,
+    plan_edit,
+    plan_move,
+)
+from spek_tui.demo import copy_demo
+from spek_tui.project import Project
+from tests.support import KNOWLEDGE, files_under, make_project, note
+
+ENTRIES = {
+    "gotchas/README.md": "# Gotchas\n",
+    "gotchas/a b.md": note("A", "See [b](./b.md#why), [web](https://x.example/b.md), [top](#a)."),
+    "gotchas/b.md": note("Pool timeouts", "[a](a%20b.md) and `[code](a%20b.md)`", "pool"),
+    "decisions/c.md": b"# C\r\n\r\ncaf\xe9 [a][ref]\r\n\r\n[ref]: <../gotchas/a b.md>\r\n",
+}
+
+
+@pytest.fixture
+def project(tmp_path):
+    return make_project(tmp_path, ENTRIES)
+
+
+def said(project, change):
+    return [found.text for found in consequences(project.load(), change)]
+
+
+def move(project, path, to):
+    base, entry = project.load(), project.entry(path)
+    return plan_move(base, entry, *destination(base, entry, to))
+
+
+def test_a_move_mends_links_both_ways_and_undoes_as_one(project):
+    before = files_under(project.root)
+    project.writer.apply(move(project, "gotchas/a b.md", "learnings/deep/new"))
+    assert files_under(project.root / KNOWLEDGE) == {
+        "gotchas/README.md": b"# Gotchas\n",
+        "learnings/deep/new.md": note(
+            "A", "See [b](../../gotchas/b.md#why), [web](https://x.example/b.md), [top](#a)."
+        ).encode(),
+        "gotchas/b.md": note(
+            "Pool timeouts", "[a](../learnings/deep/new.md) and `[code](a%20b.md)`", "pool"
+        ).encode(),
+        "decisions/c.md": b"# C\r\n\r\ncaf\xe9 [a][ref]\r\n\r\n[ref]: <../learnings/deep/new.md>\r\n",
+    }
+    project.writer.apply(Project.open(project.root).writer.plan_undo())
+    assert files_under(project.root) == before
+
+
+def test_a_move_to_another_store_keeps_links_working(tmp_path):
+    project = Project.open(copy_demo(tmp_path))
+    project.writer.apply(move(project, "learnings/spring-sale.md", "project/platform/learnings/"))
+    moved, linking = (
+        project.entry("learnings/spring-sale.md"),
+        project.entry("gotchas/db-timeouts.md"),
+    )
+    assert moved.source.name == "platform"
+    target = linking.read().body.rpartition("](")[2].partition(")")[0]
+    assert (project.root / KNOWLEDGE / "gotchas" / target).is_file()
+
+
+@pytest.mark.parametrize(
+    ("to", "message"),
+    [
+        ("gotchas/a b.md", "already exists"),
+        ("gotchas/A B.md", "already exists"),
+        ("../x.md", "outside the store"),
+        ("gotchas/../../x.md", "outside the store"),
+        (" ", "empty"),
+    ],
+)
+def test_a_bad_destination_is_refused(project, to, message):
+    with pytest.raises(SpekError, match=message):
+        move(project, "gotchas/b.md", to)
+
+
+def test_moving_to_the_same_place_writes_nothing(project):
+    assert not move(project, "gotchas/b.md", "gotchas/")
+
+
+def test_a_category_readme_stays(project):
+    with pytest.raises(SpekError, match="spek-tui init"):
+        plan_delete(project.entry("gotchas/README.md"))
+    with pytest.raises(SpekError, match="spek-tui init"):
+        move(project, "gotchas/README.md", "learnings/x.md")
+
+
+def test_a_new_entry_keeps_its_words_as_text(project):
+    source = project.sources[0]
+    project.writer.apply(plan_create(source, "gotchas/x", "[/x]: y", ["no", "c#"], "Body\n\n"))
+    entry = project.entry("gotchas/x.md")
+    assert (entry.title, entry.tags) == ("[/x]: y", ("no", "c#"))
+    assert entry.read().body == "# [/x]: y\n\nBody\n"
+    with pytest.raises(SpekError, match="no title"):
+        plan_create(source, "gotchas/y", " ", [], "")
+
+
+def test_consequences_of_becoming_always_applied(project):
+    assert said(project, move(project, "gotchas/b.md", "conventions/")) == [
+        "conventions/b.md: Leaves search",
+        "Adds ~22 tokens to every plan",
+    ]
+
+
+def test_consequences_of_a_deletion(project):
+    name = project.sources[0].address
+    assert said(project, plan_delete(project.entry("gotchas/b.md"))) == [
+        f"Breaks the links to it in {name}/gotchas/a b.md",
+        "Tags lost: pool",
+        "Leaves search",
+    ]
+
+
+def test_consequences_name_a_twin_and_a_secret_without_printing_it(project):
+    entry = project.entry("gotchas/a b.md")
+    twin = said(project, plan_edit(entry, ENTRIES["gotchas/b.md"].encode()))
+    assert twin[0].startswith("Identical to") and twin[0].endswith("gotchas/b.md")
+    key = "ghp_" + "a1B2c3D4e5" * 4
+    (warning,) = said(project, plan_edit(entry, note("A", key).encode()))
+    assert "Line 3" in warning and "secret" in warning and key not in warning
