@@ -94,6 +94,15 @@ class KnowledgeBase:
         return Index([entry for entry in self.entries if entry.searchable])
 
     @cached_property
+    def _index_with_archives(self) -> Index:
+        wider = [entry for entry in self.entries if entry.searchable or entry.archived]
+        return Index(wider) if len(wider) > len(self.index.entries) else self.index
+
+    def index_for(self, scope: Scope) -> Index:
+        asked = scope.categories or scope.trail or scope.path
+        return self._index_with_archives if asked else self.index
+
+    @cached_property
     def always_applied_index(self) -> Index:
         """Always-applied entries are never hits, but people still want to find them."""
         return Index([entry for entry in self.entries if entry.always_applied])
@@ -101,7 +110,7 @@ class KnowledgeBase:
     def search(self, query: str, scope: Scope = EVERYTHING) -> Results:
         """Spektacular's search. `query` is plain words."""
         scope.select(self.sources)
-        return self.index.search(query, scope._replace(tags=clean_tags(scope.tags)))
+        return self.index_for(scope).search(query, scope._replace(tags=clean_tags(scope.tags)))
 
     def warnings(self) -> Iterator[str]:
         """A line for each store that could not be read."""

@@ -22,6 +22,7 @@ from spek_tui.markdown.yamltext import YamlError
 if TYPE_CHECKING:
     from spek_tui.core.base import KnowledgeBase
     from spek_tui.core.loading import Shelf
+    from spek_tui.core.operation import Operation
 
 TagEdit: TypeAlias = Callable[[tuple[str, ...]], Sequence[str]]
 """From the tags an entry has when the change is planned to the tags it should have."""
@@ -110,6 +111,10 @@ class Layout(ABC):
     def details(self, base: KnowledgeBase, entry: Entry) -> Iterable[Detail]:
         """What the reader shows above an entry's text."""
         return [Detail(name, value) for name, value in entry.fields.items()]
+
+    def operations(self, base: KnowledgeBase, entry: Entry | None) -> Iterable[Operation]:
+        """What only this tool can do, for the palette. `entry` is the one in view, if ours."""
+        return ()
 
     # Judging
 

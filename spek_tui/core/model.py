@@ -95,6 +95,10 @@ class Entry:
     always_applied: bool = False
     writable: bool = True
     describes_category: bool = False
+    archived: bool = False
+    """Left out of search unless the search names its category or folder."""
+    owns_tags: bool = True
+    """False where its tags are another entry's, and are judged there."""
     is_text: bool = True
     problem: Problem | None = None
     anchor: str = ""

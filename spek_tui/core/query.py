@@ -62,7 +62,7 @@ def find(base: KnowledgeBase, typed: str, within: Scope = EVERYTHING) -> Found:
     def search(index: Index) -> Results:
         return index.search(words, scope) if words.strip() else index.everything(scope)
 
-    ranked = unfolded = search(base.index)
+    ranked = unfolded = search(base.index_for(scope))
     copies: dict[str, list[Entry]] = {}
     if base.copies:
         order = []

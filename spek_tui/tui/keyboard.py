@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -24,6 +23,11 @@ REPEAT_SECONDS = 0.1
 _NEVER_WAIT = frozenset({"escape", "q", "ctrl+c", "ctrl+q"})
 _DRAIN_SECONDS = 0.5
 _POLL_SECONDS = 0.002
+
+
+def clock() -> float:
+    """Now, by whichever clock Textual stamps key presses with on this system."""
+    return events.Event().time
 
 
 class Keyboard:
@@ -51,7 +55,7 @@ class Keyboard:
         key, previous = self._current, self._previous
 
         async def decide() -> None:
-            pressed_at = key.time if key else time.monotonic()
+            pressed_at = key.time if key else clock()
             seen = shown_at is not None and pressed_at - shown_at >= SEEN_SECONDS
             if seen and key and not self._waiting:
                 # The first repeat of a held key comes late; only its successor gives it away.

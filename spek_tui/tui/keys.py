@@ -180,6 +180,16 @@ GROUPS = {
         ],
         in_palette=False,
     ),
+    "queue": Group(
+        "Deciding one by one",
+        [
+            Key("option(0)", "y", "Take the first course, after a preview"),
+            Key("option(1)", "n", "Take the second course, after a preview"),
+            Key("step(1)", "s", "Skip for now", "skip"),
+            Key("step(-1)", "b", "Go back one entry", "back"),
+        ],
+        in_palette=False,
+    ),
     "dialog": Group("Dialogs", [Key("close", "escape,q", "Close", "close")], in_palette=False),
     "picker": Group(
         "Dialogs",

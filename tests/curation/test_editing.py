@@ -46,7 +46,7 @@ def test_a_move_mends_links_both_ways_and_undoes_as_one(project):
         "gotchas/b.md": note(
             "Pool timeouts", "[a](../learnings/deep/new.md) and `[code](a%20b.md)`", "pool"
         ).encode(),
-        "decisions/c.md": b"# C\r\n\r\ncaf\xe9 [a][ref]\r\n\r\n[ref]: <../learnings/deep/new.md>\r\n",
+        "decisions/c.md": ENTRIES["decisions/c.md"].replace(b"gotchas/a b", b"learnings/deep/new"),
     }
     project.writer.apply(Project.open(project.root).writer.plan_undo())
     assert files_under(project.root) == before

@@ -73,6 +73,7 @@ class Step:
         findings = [self.findings[index] for index in sorted(ticked)]
         # All at once, so that one proposal never removes what another has put in.
         becomes = {f.tag: f.replacement or "" for f in findings if f.kind != "missing"}
+        findings.sort(key=lambda finding: finding.reason == _ADDED)
         added = (f.tag or "" for f in findings if f.kind == "missing")
         return clean_tags([*(becomes.get(tag, tag) for tag in self.tags_before), *added])
 

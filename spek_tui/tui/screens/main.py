@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
-from textual.binding import ActiveBinding
 from textual.screen import Screen
 
 from spek_tui.core.base import KnowledgeBase
@@ -18,7 +17,7 @@ from spek_tui.core.journal import Record
 from spek_tui.core.model import Entry
 from spek_tui.core.scope import Scope
 from spek_tui.tui.drawing import label
-from spek_tui.tui.keys import GROUPS, TABS, bindings, key_name, reference, why_not
+from spek_tui.tui.keys import TABS, bindings, reference
 from spek_tui.tui.outline import Folder, key_above
 from spek_tui.tui.pages.page import Section, paragraphs, table
 from spek_tui.tui.screens.dialogs import Choice, Picker, Viewer
@@ -220,20 +219,9 @@ class MainScreen(Screen[None]):
         # From a text field, offer what the tab's own pane would.
         if self.focused not in self.tab.panes():
             self.tab.focus_pane(self.tab.panes()[0])
-        offered: dict[str, Choice[ActiveBinding]] = {}
-        for key, active in self.active_bindings.items():
-            name = active.binding.id or ""
-            group = GROUPS.get(name.partition(".")[0])
-            if group and group.in_palette and name not in offered:
-                note = why_not(active) or key_name(key)
-                offered[name] = Choice(f"{group.title}: {active.binding.tooltip}", note, active)
+        from spek_tui.tui.screens.palette import palette  # Not needed for the first paint.
 
-        def run(active: ActiveBinding) -> None:
-            self.app.call_next(self.app.run_action, active.binding.action, active.node)
-
-        self.app.push_screen(
-            Picker("Commands", sorted(offered.values(), key=lambda c: why_not(c.value) > ""), run)
-        )
+        self.app.push_screen(palette(self.spek, self.active_bindings, self.tab.entry))
 
 
 def _tab_class(title: str) -> type[Tab]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from spek_tui.core.change import Change
 from spek_tui.core.errors import ConflictError, SpekError
 from spek_tui.core.journal import Actor
 from spek_tui.markdown.text import plural
+from spek_tui.tui.keyboard import clock
 from spek_tui.tui.keys import bindings
 from spek_tui.tui.pages.change import change_page
 from spek_tui.tui.pages.page import Page
@@ -87,7 +87,7 @@ class Preview(Dialog):
         background(app, "plan", job, show, failed=refused, keys_wait=True)
 
     def on_mount(self) -> None:
-        self.call_after_refresh(lambda: setattr(self, "_shown_at", time.monotonic()))
+        self.call_after_refresh(lambda: setattr(self, "_shown_at", clock()))
 
     def action_accept(self) -> None:
         self.spek.keyboard.if_deliberate(self._shown_at, self._write)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -20,6 +19,7 @@ from spek_tui.curation.audit.walk import Step, Walk, WalkRequest
 from spek_tui.curation.tagging import search_effect
 from spek_tui.markdown.text import decode, plural
 from spek_tui.tui.drawing import label
+from spek_tui.tui.keyboard import clock
 from spek_tui.tui.keys import bindings
 from spek_tui.tui.pages.audit import Proposal, draw_proposal, evidence_terms, summary_page
 from spek_tui.tui.pages.diff import diff_page
@@ -138,7 +138,9 @@ class Audit(Tab):
             if walk is self._walk:
                 self._show(result[0])
             if isinstance(result[1], ConflictError):
-                self.notify(f"{result[1].message} This is how it stands now.", severity="warning")
+                same = result[0] and result[0].step.entry.file == result[1].resource
+                now = "This is how it stands now." if same else "Its proposals no longer apply."
+                self.notify(f"{result[1].message} {now}", severity="warning")
             elif result[1]:
                 self.notify(str(result[1]), severity="error")
             if wait:
@@ -176,7 +178,7 @@ class Audit(Tab):
 
     def _mark_seen(self, view: View) -> None:
         if self._view and self._view.change == view.change:
-            self._shown_at = time.monotonic()
+            self._shown_at = clock()
 
     def _label(self) -> None:
         walk, view = self._walk, self._view

@@ -112,8 +112,8 @@ class Pager(Lines, can_focus=True):
         return sum(1 for _ in islice(self._walk((0, 0)), viewport.height))
 
     def draw(self, width: int, height: int) -> list[Text]:
-        self._height = height
         self._fit(width)
+        self._height = height
         self._reach_goal()
         places = list(islice(self._walk(self._top), height + 1))
         if len(places) < height:

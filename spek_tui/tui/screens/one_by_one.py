@@ -1,0 +1,65 @@
+"""Entries that each need a decision, one at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from spek_tui.core.operation import Decision
+from spek_tui.markdown.text import fold, one_line, plural
+from spek_tui.tui.drawing import label
+from spek_tui.tui.keys import bindings, key_name
+from spek_tui.tui.pages.page import paragraphs
+from spek_tui.tui.screens.dialogs import Dialog
+from spek_tui.tui.screens.preview import propose
+from spek_tui.tui.widgets.pager import Pager
+from spek_tui.tui.widgets.reader import Reader
+
+
+class OneByOne(Dialog):
+    BINDINGS = bindings("queue")
+
+    def __init__(self, decisions: Sequence[Decision]) -> None:
+        super().__init__()
+        self._open = list(decisions)
+        self._position = self._decided = 0
+        self.reader, self.question = Reader("subject"), Pager(id="question")
+        self.reader.hides_secrets, self.question.can_focus = True, False
+
+    def contents(self) -> ComposeResult:
+        yield from (self.reader, self.question)
+
+    def on_mount(self) -> None:
+        self.action_step(0)
+
+    def action_step(self, by: int) -> None:
+        self._position = max(self._position + by, 0)
+        if self._position >= len(self._open):
+            self.notify(
+                f"Decided on {plural(self._decided, 'entry')}, skipped {len(self._open):,}."
+            )
+            self.action_close()
+            return
+        entry, question, options, highlights = self._open[self._position]
+        # As written, when there is something to see: rendering could hide it.
+        self.reader.raw = bool(highlights)
+        self.reader.read(entry, [fold(one_line(text)) for text in highlights if text])
+        keys = {active.binding.action: key for key, active in self.active_bindings.items()}
+        offers = (
+            Text.assemble((key_name(keys.get(f"option({n})", "")), "key"), " ", label(verb))
+            for n, (verb, _) in enumerate(options)
+        )
+        self.question.show([paragraphs(label(question, "bold"), Text("   ").join(offers))])
+        done = self._decided
+        self.question.entitle(f"{done + self._position + 1:,} of {done + len(self._open):,}")
+
+    def action_option(self, number: int) -> None:
+        def written() -> None:
+            del self._open[self._position]
+            self._decided += 1
+            self.action_step(0)
+
+        for _, planner in self._open[self._position].options[number : number + 1]:
+            propose(self.spek, planner, written)
