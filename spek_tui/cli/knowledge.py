@@ -3,15 +3,25 @@
 Agents call these in loops, and Typer takes longer to start than most of them take to run.
 """
 
+import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple, NoReturn
 
 from spek_tui.cli import wording
 from spek_tui.cli.opening import selected
-from spek_tui.cli.terminal import emit, emit_json
+from spek_tui.cli.terminal import emit, emit_json, read_input, take_keys_from_terminal
 from spek_tui.core.errors import SpekError
-from spek_tui.layouts.spektacular.knowledge import Knowledge, Reply, failure, parse_address
+from spek_tui.layouts.spektacular.knowledge import Knowledge, Planner
+from spek_tui.layouts.spektacular.replies import (
+    Reply,
+    categories,
+    failure,
+    parse_address,
+    parse_fields,
+)
 from spek_tui.project import Project
 
 
@@ -41,9 +51,24 @@ def _address(parser: ArgumentParser) -> None:
     parser.add_argument("-d", "--data", default="", metavar="JSON", help=f"The address: {example}")
 
 
+def _spec(parser: ArgumentParser) -> None:
+    parser.add_argument("--spec", default="", help="The spec to note in the usage index.")
+
+
+def _dry_run(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--dry-run", action="store_true", help="Reply with the diff; write nothing."
+    )
+
+
+def _content(parser: ArgumentParser) -> None:
+    parser.add_argument("--file", help="Take the content from this file, not from standard input.")
+    parser.add_argument("--preview", action="store_true", help="Have the person confirm the diff.")
+
+
 def _open(given: Namespace) -> Knowledge:
     project = Project.open(given.folder)
-    return Knowledge(project.sources, project.writer.take_notices())
+    return Knowledge(project.sources, project.writer)
 
 
 def _search(given: Namespace) -> Reply:
@@ -65,8 +90,59 @@ def _tags(given: Namespace) -> Reply:
 
 
 def _read(given: Namespace) -> Reply:
-    address = parse_address(given.data)
-    return _open(given).read(address)
+    address, spec = parse_address(given.data)
+    return _open(given).read(address, spec)
+
+
+def _write(given: Namespace) -> Reply:
+    address, _ = parse_address(given.data)
+    project = Project.open(given.folder)
+    return Knowledge(project.sources, project.writer).write(
+        address,
+        read_input(given.file or "-"),
+        dry_run=given.dry_run,
+        confirm=partial(_confirm, project) if given.preview else None,
+    )
+
+
+def _confirm(project: Project, planner: Planner) -> bool:
+    with _stdout_set_aside():
+        take_keys_from_terminal()
+        if not (os.isatty(0) and os.isatty(1)):
+            raise SpekError(
+                "--preview needs a terminal, so nothing was written.",
+                "Show the person the diff from --dry-run, then write without --preview.",
+                code="knowledge_terminal_required",
+            )
+        from spek_tui.tui.launch import confirm_change
+
+        return confirm_change(project, planner)
+
+
+@contextmanager
+def _stdout_set_aside() -> Iterator[None]:
+    """Stdout is the reply's, and may be a pipe. Meanwhile stderr's terminal stands in for it."""
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)
+
+
+def _delete(given: Namespace) -> Reply:
+    address, _ = parse_address(given.data)
+    return _open(given).delete(address, dry_run=given.dry_run)
+
+
+def _always_applied(given: Namespace, conventions: bool = False) -> Reply:
+    scope = selected(given.tier, given.filter)
+    return _open(given).always_applied(scope, given.spec, conventions=conventions)
+
+
+def _usage(given: Namespace) -> Reply:
+    return _open(given).usage_counts(selected(given.tier, given.filter))
 
 
 _COMMANDS = {
@@ -74,6 +150,15 @@ _COMMANDS = {
     "list": _Command("List the address of every entry.", _list, [_selector]),
     "tags": _Command("List the tags in use, commonest first.", _tags, [_selector]),
     "read": _Command("Print one entry in full.", _read, [_address]),
+    "write": _Command("Create or replace one entry.", _write, [_address, _content, _dry_run]),
+    "delete": _Command("Delete one entry, if it is there.", _delete, [_address, _dry_run]),
+    "sources": _Command("List the stores.", lambda given: _open(given).sources(), []),
+    "categories": _Command("Describe what belongs in each category.", lambda _: categories(), []),
+    "always-applied": _Command("Print what every plan loads.", _always_applied, [_selector, _spec]),
+    "conventions": _Command(
+        "Print the conventions.", partial(_always_applied, conventions=True), [_selector, _spec]
+    ),
+    "usage": _Command("Show how often each entry was found and read.", _usage, [_selector]),
 }
 
 
@@ -103,12 +188,15 @@ def _run(name: str, args: Sequence[str], folder: str | None) -> None:
     )
     for add_arguments in command.arguments:
         add_arguments(parser)
+    parser.add_argument("--fields", metavar="JSON", help='Keep only these keys: ["a", "b"].')
     parser.add_argument(*wording.HELP_FLAGS, action="store_true", help="Show this message.")
     given = parser.parse_args(args, Namespace(folder=folder))
     if given.help:
         emit(parser.format_help().rstrip())
-    else:
-        emit_json(command.run(given))
+        return
+    fields = parse_fields(given.fields)
+    reply = command.run(given)
+    emit_json({key: value for key, value in reply.items() if key in fields or not fields})
 
 
 def _overview() -> str:

@@ -19,8 +19,11 @@ def open_project(folder: str | None) -> Project:
 
 
 def load(project: Project, scope: Scope = EVERYTHING) -> KnowledgeBase:
-    """The entries, with a warning for whatever a result will lack."""
-    base = project.load(scope)
+    return with_warnings(project.load(scope))
+
+
+def with_warnings(base: KnowledgeBase) -> KnowledgeBase:
+    """Warn of whatever a result will lack."""
     tell(*(f"warning: {warning}" for warning in base.warnings()))
     for shelf in base.shelves:
         for path, problem in shelf.listing.skipped.items():

@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from spek_tui.cli.opening import load, open_project, selected
+from spek_tui.cli.opening import open_project, selected, with_warnings
 from spek_tui.cli.options import Filters, Json, Tags, Tier
 from spek_tui.cli.terminal import emit_json, show, tell
 from spek_tui.core.query import parse
 from spek_tui.core.ranking import Explanation
 from spek_tui.core.search import Hit, Results
+from spek_tui.core.sifting import sift
 from spek_tui.layouts.spektacular.knowledge import checked_search, hit_json
 from spek_tui.markdown.frontmatter import clean_tags
 from spek_tui.markdown.text import match_spans, one_line, plural
@@ -43,8 +44,9 @@ def search(
     category: narrow the search.
     """
     scope = selected(tier, names, clean_tags(tags or ()))
-    base = load(open_project(context.obj), scope)
-    query, scope = parse(base, " ".join([*words, ""]), scope)
+    typed = " ".join([*words, ""])
+    base = with_warnings(sift(open_project(context.obj).sources, typed, scope))
+    query, scope = parse(base, typed, scope)
     query = query.strip()
     hits = checked_search(base, query, scope)
     always = base.always_applied_index.search(query, scope)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.listing import Listing
 from spek_tui.core.model import Entry, Problem, Progress, Source, no_progress
 from spek_tui.core.parsing import unread_entry
-from spek_tui.core.store import tidy_path
+from spek_tui.core.store import Glancing, tidy_path
 
 _PROGRESS_STEP = 500
 
@@ -33,6 +33,13 @@ def list_shelf(source: Source) -> Shelf:
         return Shelf(source, problem=error)
 
 
+def list_names(source: Source) -> Shelf:
+    """As `list_shelf`, but quicker, for a shelf that will never be compared with a later one."""
+    if not isinstance(source.opened, Glancing):
+        return list_shelf(source)
+    return replace(list_shelf(replace(source, opened=source.opened.unversioned())), source=source)
+
+
 def fill_shelf(listed: Shelf, previous: Shelf | None, progress: Progress = no_progress) -> Shelf:
     """Read what differs from `previous`; that very shelf comes back if nothing does."""
     source, versions = listed.source, listed.listing.versions
@@ -53,7 +60,7 @@ def fill_shelf(listed: Shelf, previous: Shelf | None, progress: Progress = no_pr
     for done, members in enumerate(groups.values()):
         if not done % _PROGRESS_STEP:
             progress(done, len(groups))
-        entries += _read_group(source, members)
+        entries += read_group(source, members)
     entries.sort(key=attrgetter("path"))
     return Shelf(source, entries, listed.listing, listed.problem)
 
@@ -63,13 +70,13 @@ def read_entry(source: Source, path: str) -> Entry:
     path = tidy_path(path)
     file = source.layout.file_of(path)
     if source.store.exists(file):
-        for entry in _read_group(source, source.layout.group_files(source, file)):
+        for entry in read_group(source, source.layout.group_files(source, file)):
             if entry.path == path:
                 return entry
     raise NotFoundError(path, f"`spek-tui search` finds the entries of {source.address}.")
 
 
-def _read_group(source: Source, files: Iterable[str]) -> list[Entry]:
+def read_group(source: Source, files: Iterable[str]) -> list[Entry]:
     contents: dict[str, bytes] = {}
     entries: list[Entry] = []
     for file in files:

@@ -46,6 +46,14 @@ class Store(Protocol):
     def exists(self, path: str) -> bool: ...
 
 
+@runtime_checkable
+class Glancing(Protocol):
+    """A store whose versions cost more to learn than its names."""
+
+    def unversioned(self) -> Store:
+        """The same files, listed with no versions."""
+
+
 class Evidence(NamedTuple):
     """What a store found in one file. It holds no score: only the core ranks."""
 

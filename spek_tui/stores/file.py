@@ -6,6 +6,7 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from pathlib import Path
 from unicodedata import normalize
 
@@ -24,11 +25,18 @@ class FileStore:
     def __init__(self, root: str | Path) -> None:
         self._root = os.path.realpath(root)
         self._prefix = os.path.join(self._root, "")
+        self._existed = os.path.isdir(self._root)
         self._listed: set[str] = set()
+        self._versioned = True
 
     @property
     def root(self) -> str:
         return self._root
+
+    def unversioned(self) -> FileStore:
+        view = copy(self)
+        view._versioned = False
+        return view
 
     def read(self, path: str) -> bytes:
         # Resolving links costs more than reading a file; a folder just listed has been resolved.
@@ -63,6 +71,8 @@ class FileStore:
         with self._explained("write", path):
             target = self._resolve(path)
             mode = self._writable_mode(target)
+            if self._existed and not os.path.isdir(self._root):
+                raise OSError(0, "the store's folder has gone")
             os.makedirs(os.path.dirname(target), exist_ok=True)
             scratch = os.path.join(os.path.dirname(target), scratch_path(os.path.basename(path)))
             with suppress(FileNotFoundError):
@@ -111,6 +121,8 @@ class FileStore:
                 return Child(item.name, True)
             if not item.is_file():
                 return Child(item.name, False, None, "it is not a regular file")
+            if not self._versioned:
+                return Child(item.name, False)
             status = item.stat()
         except FileNotFoundError:
             return None

@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from importlib.util import find_spec
 
-from tests.benchmarks import app_speed
+from tests.benchmarks import app_speed, command_speed
 from tests.benchmarks.measure import corpus, table
 from tests.benchmarks.terminal import NeverShownError
 
@@ -24,6 +24,7 @@ def report(entries: int, passes: int) -> None:
         core = worker.submit(measure_core, entries, passes).result()
     rows = core.rows
     try:
+        rows += command_speed.measure(entries, passes)
         rows += app_speed.measure(corpus(entries), entries, passes, core)
     finally:
         print(f"\n{entries:,} entries\n\n{table(rows)}", flush=True)

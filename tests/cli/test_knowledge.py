@@ -28,7 +28,8 @@ def test_every_search_gives_spektaculars_result(cli, conformance):
         hits = [hit | {"score": pytest.approx(hit["score"], abs=1e-9)} for hit in case["hits"]]
         assert (done.status, done.json) == (0, {"error": False, "hits": hits}), case["query"]
         assert list(map(list, done.json["hits"])) == list(map(list, hits))
-    assert files_under(conformance) == before
+    changed = {path for path, data in files_under(conformance).items() if data != before.get(path)}
+    assert changed == {f"{KNOWLEDGE}/.usage-index.json"}
 
 
 @pytest.mark.parametrize(("command", "key"), [("list", "entries"), ("tags", "tags")])

@@ -14,7 +14,7 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.layout import Layout
 from spek_tui.core.listing import Listing, Wanted
 from spek_tui.core.loading import Shelf
-from spek_tui.core.model import Category, Entry, Finding, Progress, Source
+from spek_tui.core.model import Category, Detail, Entry, Finding, Progress, Source
 from spek_tui.core.parsing import file_entry
 from spek_tui.layouts.spektacular.categories import (
     ALWAYS_APPLIED,
@@ -26,7 +26,7 @@ from spek_tui.layouts.spektacular.config import MARKER, Config, Declared, defaul
 from spek_tui.markdown.text import decode
 from spek_tui.markdown.yamltext import scalar
 from spek_tui.stores.file import FileStore
-from spek_tui.stores.providers import file_source
+from spek_tui.stores.providers import configured_source
 
 IGNORE_FILE = ".spektacular_ignore"
 USAGE_INDEX = ".usage-index.json"
@@ -34,6 +34,7 @@ USAGE_INDEX = ".usage-index.json"
 # Schema 3 is the newest that a released Spektacular reads; it upgrades older ones itself.
 _NEW_CONFIG = "schema: 3\nname: {name}\nrepos:\n  - name: {name}\n    location: .\n"
 _NEW_REPO = "schema: 2\nknowledge:\n  provider: file\n  config:\n    location: knowledge\n"
+_KNOWN_AGENTS = ("claude", "codex", "bob", "copilot", "omp")
 
 
 def is_usage_file(path: str) -> bool:
@@ -69,18 +70,17 @@ class Spektacular(Layout):
 
     def _open(self, declared: Declared) -> Source:
         tier, name, base, settings, provider, problem = declared
-        folder = Path(os.path.normpath(base / str(settings.get("location", ""))))
-        if not problem and provider != "file":
-            problem = SpekError(f"There is no store provider '{provider}'.", "Use 'file'.")
         if problem:
-            return Source(tier, name, self, str(folder), None, problem, provider)
-        return file_source(self, tier, name, folder)
+            return Source(tier, name, self, str(declared.folder), None, problem, provider)
+        return configured_source(self, tier, name, provider, settings, base)
 
     @classmethod
-    def scaffold(cls, root: Path, draft: Draft) -> None:
+    def scaffold(cls, root: Path, draft: Draft, agent: str = "") -> None:
+        """`agent` goes into a new config, because `spektacular migrate` needs one."""
         project = FileStore(root)
         if not draft.exists(project, f"{MARKER}/config.yaml"):
             config = _NEW_CONFIG.format(name=scalar(default_name(root)))
+            config += f"agent: {agent}\n" if agent in _KNOWN_AGENTS else ""
             draft.write(project, f"{MARKER}/config.yaml", config.encode())
             draft.write_if_absent(project, f"{MARKER}/repo.yaml", _NEW_REPO.encode())
         layout = cls(root)
@@ -88,7 +88,7 @@ class Spektacular(Layout):
             raise layout.config.problem
         for declared in layout.config.stores:
             if declared.tier == "repo" and declared.provider == "file" and not declared.problem:
-                store = FileStore(layout._open(declared).location)
+                store = FileStore(declared.folder)
                 # A cloned config must not be able to send files elsewhere on the machine.
                 if Path(store.root).is_relative_to(project.root):
                     for path, category in DESCRIPTIONS.items():
@@ -133,8 +133,14 @@ class Spektacular(Layout):
 
     def check(self, base: KnowledgeBase, shelf: Shelf, progress: Progress) -> Iterable[Finding]:
         from spek_tui.layouts.spektacular.checks import check  # Not needed to open a project.
+        from spek_tui.layouts.spektacular.unread import long_unread
 
-        return check(base, shelf, progress)
+        return [*check(base, shelf, progress), *long_unread(shelf, self.config.fields)]
+
+    def details(self, base: KnowledgeBase, entry: Entry) -> Iterable[Detail]:
+        from spek_tui.layouts.spektacular.unread import usage_details
+
+        return usage_details(entry)
 
     def require_removable(self, entry: Entry) -> None:
         if entry.describes_category:

@@ -2,43 +2,56 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 from spek_tui.core.base import KnowledgeBase
-from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.change import Change, plan
+from spek_tui.core.errors import ConflictError, NotFoundError, SpekError
+from spek_tui.core.listing import walk
+from spek_tui.core.loading import Shelf, list_names
 from spek_tui.core.model import TIERS, Address, Source
+from spek_tui.core.parsing import first_folder
 from spek_tui.core.scope import Scope
 from spek_tui.core.search import Hit, Results
+from spek_tui.core.sifting import sift
 from spek_tui.core.store import tidy_path
-from spek_tui.layouts.spektacular import Spektacular, is_usage_file
-from spek_tui.markdown.frontmatter import clean_tags
+from spek_tui.core.writer import Writer
+from spek_tui.layouts.spektacular import Spektacular, is_usage_file, usage
+from spek_tui.layouts.spektacular.categories import ALWAYS_APPLIED, DESCRIPTIONS
+from spek_tui.layouts.spektacular.reach import require_within_reach
+from spek_tui.layouts.spektacular.replies import Reply
+from spek_tui.markdown.frontmatter import clean_tags, read_frontmatter
 
-Reply: TypeAlias = dict[str, object]
+Planner: TypeAlias = Callable[[], Change]
 
-_ADDRESS_HINT = """Pass --data '{"tier":"repo","name":"STORE","path":"gotchas/ENTRY.md"}'."""
 _TIER_HINT = 'Set "tier" to "repo" or "project".'
+# Each conflict means that another writer got through, so this many can race for one file.
+_MOST_ATTEMPTS = 200
 
 
 class Knowledge:
     """A project's stores as agents see them: only Spektacular's, where it has some."""
 
-    def __init__(self, sources: Sequence[Source], notices: Sequence[str] = ()) -> None:
-        self._sources = [s for s in sources if isinstance(s.layout, Spektacular)] or sources
-        self._notices = notices
+    def __init__(self, sources: Sequence[Source], writer: Writer) -> None:
+        self._own = [source for source in sources if isinstance(source.layout, Spektacular)]
+        self._sources = self._own or sources
+        self._writer = writer
 
     def search(self, query: str, scope: Scope) -> Reply:
-        base = self._listed(scope).filled()
-        hits = [hit_json(hit) for hit in checked_search(base, query, scope)]
-        return self._success({"hits": hits}, base.warnings())
+        base = sift(self._sources, query, scope, hits_only=bool(self._own))
+        hits = list(checked_search(base, query, scope))
+        found: dict[Source, list[str]] = {}
+        for hit in hits:
+            found.setdefault(hit.entry.source, []).append(hit.entry.file)
+        payload = {"hits": list(map(hit_json, hits)), **self._count("discoveries", found)}
+        return self._success(payload, base.warnings())
 
     def entries(self, scope: Scope) -> Reply:
         base = self._listed(scope)
         entries = [
-            {"tier": shelf.source.tier, "name": shelf.source.name, "path": path}
-            for shelf in base.shelves
-            for path in sorted(shelf.listing.versions, key=lambda path: path.split("/"))
+            _address(shelf.source, path) for shelf in base.shelves for path in _in_order(shelf)
         ]
         return self._success({"entries": entries}, base.warnings())
 
@@ -47,17 +60,128 @@ class Knowledge:
         tags = [{"tag": tag, "count": count} for tag, count in base.vocabulary.items()]
         return self._success({"tags": tags}, base.warnings())
 
-    def read(self, address: Address) -> Reply:
+    def sources(self) -> Reply:
+        rows = [
+            {"tier": s.tier, "name": s.name, "provider": s.provider, "location": s.location}
+            for s in self._sources
+        ]
+        base = KnowledgeBase([Shelf(source, problem=source.problem) for source in self._sources])
+        return self._success({"sources": rows}, base.warnings())
+
+    def usage_counts(self, scope: Scope) -> Reply:
+        base = self._listed(scope)
+        rows = []
+        for shelf in base.shelves:
+            records = usage.read_records(shelf.source)
+            for path in _in_order(shelf):
+                if path not in DESCRIPTIONS:
+                    record = records.get(path) or usage.new_record()
+                    rows.append(
+                        _address(shelf.source, path) | record | {"tracked": path in records}
+                    )
+        return self._success({"entries": rows}, base.warnings())
+
+    def read(self, address: Address, spec: str = "") -> Reply:
         source, path = self._locate(address)
         try:
             content = source.store.read(path).decode(errors="replace")
         except NotFoundError:
             hint = f"`spek-tui knowledge list` shows the entries of {source.address}."
             raise NotFoundError(address.path, hint) from None
-        return self._success(address._asdict() | {"content": content})
+        counted = self._count("retrievals", {source: [path]}, spec)
+        return self._success(address._asdict() | {"content": content} | counted)
+
+    def always_applied(self, scope: Scope, spec: str = "", *, conventions: bool = False) -> Reply:
+        """With `conventions`, only those, in the shape of that command."""
+        folders = {"conventions"} if conventions else ALWAYS_APPLIED
+        base = KnowledgeBase([_list_folders(s, folders) for s in scope.select(self._sources)])
+        rows, warnings = [], list(base.warnings())
+        given: dict[Source, list[str]] = {}
+        for shelf in base.shelves:
+            for path in _in_order(shelf):
+                try:
+                    content = shelf.source.store.read(path).decode(errors="replace")
+                except SpekError as error:
+                    warnings.append(f"{shelf.source.address}: {error}")
+                    continue
+                row = _address(shelf.source, path) | {"content": content}
+                rows.append(row if conventions else row | {"category": first_folder(path)})
+                given.setdefault(shelf.source, []).append(path)
+        payload: Reply = {"conventions" if conventions else "entries": rows}
+        return self._success(payload | self._count("retrievals", given, spec), warnings)
+
+    def write(
+        self,
+        address: Address,
+        data: bytes,
+        *,
+        dry_run: bool = False,
+        confirm: Callable[[Planner], bool] | None = None,
+    ) -> Reply:
+        """`confirm` shows the change to the person, writes it if they agree, and says so."""
+        source, path = self._locate(address)
+        if dry_run or not confirm:
+            require_within_reach(source, path)
+
+        def planner() -> Change:
+            title = f"Write {source.address}/{path}"
+            return plan(title, lambda draft: draft.write(source.store, path, data))
+
+        reply: Reply = address._asdict()
+        tags = read_frontmatter(data).tags
+        if tags and first_folder(path) in ALWAYS_APPLIED and source in self._own:
+            reply["unreachable_tags"] = tags
+            reply["next_action"] = (
+                f"Every plan loads {first_folder(path)}/ and no search returns it, so these tags "
+                "find nothing. Remove them, or move the entry to a looked-up category."
+            )
+        if dry_run:
+            return self._success(reply | _rehearsal(planner()))
+        if not confirm:
+            self._apply(planner)
+        elif planner() and not confirm(planner):
+            raise SpekError(
+                f"The person declined, so {path} was not written.",
+                "Ask them what to change before trying again.",
+                code="knowledge_write_declined",
+                resource=address.path,
+            )
+        return self._success(reply | self._count("retrievals", {source: []}))
+
+    def delete(self, address: Address, *, dry_run: bool = False) -> Reply:
+        source, path = self._locate(address)
+        require_within_reach(source, path)
+        for entry in source.layout.entries(source, {path: b""}):
+            source.layout.require_removable(entry)
+
+        def planner() -> Change:
+            title = f"Delete {source.address}/{path}"
+            return plan(title, lambda draft: draft.write(source.store, path, None))
+
+        if dry_run:
+            return self._success(address._asdict() | {"deleted": False} | _rehearsal(planner()))
+        reply = address._asdict() | {"deleted": self._apply(planner)}
+        return self._success(reply | self._count("retrievals", {source: []}))
+
+    def _apply(self, planner: Planner) -> bool:
+        """Whether there was anything to change. An agent's write does not depend on the file."""
+        for _ in range(_MOST_ATTEMPTS):
+            with suppress(ConflictError):
+                return self._writer.apply(planner(), "agent") is not None
+        return self._writer.apply(planner(), "agent") is not None
+
+    def _count(self, kind: usage.Kind, used: Mapping[Source, list[str]], spec: str = "") -> Reply:
+        """Update the usage index of each store in `used`. A failure is only a warning."""
+        faults = []
+        for source in filter(self._own.__contains__, used):
+            try:
+                usage.update(source, kind, used[source], spec)
+            except SpekError as error:
+                faults.append(str(error))
+        return {"usage_warning": " ".join(faults)} if faults else {}
 
     def _listed(self, scope: Scope) -> KnowledgeBase:
-        return KnowledgeBase.listed(scope.select(self._sources))
+        return KnowledgeBase(list(map(list_names, scope.select(self._sources))))
 
     def _locate(self, address: Address) -> tuple[Source, str]:
         tier, name, path = address
@@ -86,37 +210,39 @@ class Knowledge:
 
     def _success(self, payload: Reply, warnings: Iterable[str] = ()) -> Reply:
         reply = payload | {"error": False}
-        if warnings := [*self._notices, *warnings]:
+        if warnings := [*self._writer.take_notices(), *warnings]:
             reply["warnings"] = warnings
         return dict(sorted(reply.items()))
 
 
-def failure(error: SpekError) -> Reply:
-    reply: Reply = {"error": True, "code": error.code, "message": error.message}
-    if error.resource:
-        reply["resource"] = error.resource
-    return reply | {"next_action": error.next_action}
+def _address(source: Source, path: str) -> Reply:
+    return {"tier": source.tier, "name": source.name, "path": path}
 
 
-def parse_address(data: str) -> Address:
-    """The value of `--data`. Its tier and name are checked later, against the stores."""
-    if not data:
-        raise SpekError("There is no address.", _ADDRESS_HINT, code="knowledge_data_required")
+def _in_order(shelf: Shelf) -> list[str]:
+    return sorted(shelf.listing.versions, key=lambda path: path.split("/"))
+
+
+def _list_folders(source: Source, folders: Collection[str]) -> Shelf:
+    """The entries under some of a store's top folders, without walking the others."""
     try:
-        fields = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise SpekError(f"--data is not JSON: {error}.", _ADDRESS_HINT) from error
-    if not isinstance(fields, dict):
-        raise SpekError("--data is not a JSON object.", _ADDRESS_HINT)
-    # Like Spektacular, take keys in any case, and null for a key left out.
-    fields = {key.lower(): value for key, value in fields.items() if value is not None}
-    address = Address(*(fields.get(key, "") for key in Address._fields))
-    for key, value in address._asdict().items():
-        if not isinstance(value, str):
-            raise SpekError(f'In --data, "{key}" is not a string.', _ADDRESS_HINT)
-    if not address.path:
-        raise SpekError("The address has no path.", _ADDRESS_HINT, code="knowledge_path_required")
-    return address
+        allowed = source.layout.wanted(source)
+
+        def wanted(path: str, is_folder: bool) -> bool:
+            top = first_folder(f"{path}/" if is_folder else path)
+            kept = not allowed or allowed(path, is_folder)
+            return top in folders and kept and path not in DESCRIPTIONS
+
+        return Shelf(source, listing=walk(source.store, wanted=wanted))
+    except SpekError as error:
+        return Shelf(source, problem=error)
+
+
+def _rehearsal(change: Change) -> Reply:
+    from spek_tui.core.diff import unified  # Slow to import.
+
+    diff = "".join(unified(file, file.path) for file in change.files)
+    return {"dry_run": True, "changed": bool(change), "diff": diff}
 
 
 def checked_search(base: KnowledgeBase, query: str, scope: Scope) -> Results:

@@ -1,0 +1,129 @@
+"""A base for one query: what a command needs for a single search, and no more.
+
+A store that can search is asked instead of read. In the others a file is parsed only if it could
+reach the cut-off. The ordinary index then ranks what is left, so the results are the same.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import repeat
+from operator import attrgetter
+
+from stringzilla import count as count_in
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.errors import SpekError
+from spek_tui.core.loading import Shelf, fill_shelf, list_names, read_group
+from spek_tui.core.model import Entry, Source
+from spek_tui.core.ranking import (
+    CUT_OFF,
+    MIN_PREFIX,
+    Explanation,
+    explain,
+    query_terms,
+    term_credit,
+)
+from spek_tui.core.reported import ReportedIndex, reported_shelf
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.core.search import Index
+from spek_tui.core.store import SearchingStore
+from spek_tui.markdown.frontmatter import clean_tags, read_frontmatter
+from spek_tui.markdown.text import fold_bytes
+
+_ROUNDING = 1e-9
+
+
+class _Sifted(KnowledgeBase):
+    def __init__(self, shelves: Sequence[Shelf], hits_only: bool) -> None:
+        super().__init__(shelves)
+        self._hits_only = hits_only
+
+    @cached_property
+    def index(self) -> Index:
+        return ReportedIndex([entry for entry in self.entries if entry.searchable])
+
+    @cached_property
+    def always_applied_index(self) -> Index:
+        return ReportedIndex([entry for entry in self.entries if entry.always_applied])
+
+    def tag_counts(self, scope: Scope = EVERYTHING) -> dict[str, int]:
+        """Which tags exist does not depend on the query, so this does read everything."""
+        return KnowledgeBase(list(map(self._whole, self.shelves))).tag_counts(scope)
+
+    def _whole(self, shelf: Shelf) -> Shelf:
+        partial = self._hits_only or isinstance(shelf.source.opened, SearchingStore)
+        return (
+            fill_shelf(list_names(shelf.source), None) if partial and not shelf.problem else shelf
+        )
+
+
+def sift(
+    sources: Sequence[Source], query: str, scope: Scope, *, hits_only: bool = False
+) -> KnowledgeBase:
+    """A base that answers `query` within `scope` as the whole one would.
+
+    `hits_only` leaves out what falls below the cut-off and what is always applied. It is for
+    layouts in which each file is one entry, with its tags in frontmatter.
+    """
+    selected = scope.select(sources)
+    terms, scope = query_terms(query), scope._replace(tags=clean_tags(scope.tags))
+
+    def shelf(source: Source) -> Shelf:
+        if isinstance(source.opened, SearchingStore):
+            return reported_shelf(source, source.opened, terms, scope.tags)
+        listed = list_names(source)
+        if not hits_only or listed.problem:
+            return fill_shelf(listed, None)
+        entries = _contenders(source, listed.listing.versions, terms, scope) if terms else ()
+        return replace(listed, entries=sorted(entries, key=attrgetter("path")))
+
+    return _Sifted(list(map(shelf, selected)), hits_only)
+
+
+def _contenders(
+    source: Source, files: Iterable[str], terms: Sequence[str], scope: Scope
+) -> Iterator[Entry]:
+    """Parse the most promising files, until no other can reach the cut-off."""
+    best = 0.0
+    for ceiling, file in sorted(_ceilings(source, files, terms), reverse=True):
+        if ceiling < CUT_OFF * best - _ROUNDING:
+            return
+        for entry in read_group(source, [file]):
+            if entry.searchable and scope.holds(entry):
+                if ceiling > best:
+                    best = max(best, explain(entry, terms).score)
+                yield entry
+
+
+def _ceilings(
+    source: Source, files: Iterable[str], terms: Sequence[str]
+) -> Iterator[tuple[float, str]]:
+    """The most that each file can score: as if its frontmatter counted as text too."""
+    needles = [term.encode() for term in terms]
+    # A tag earns credit only if it starts like a term. YAML can spell it otherwise only with a
+    # backslash, or where it is not a plain letter or digit.
+    starts = (re.split(rb"[^a-z0-9]", needle[:MIN_PREFIX])[0] for needle in needles)
+    may_earn_credit = re.compile(b"|".join([rb"\\", *starts])).search
+    read = source.store.read
+
+    @cache
+    def score(tags: tuple[str, ...], *counts: int) -> float:
+        return Explanation(list(map(term_credit, terms, repeat(tags), counts))).score
+
+    for file in files:
+        try:
+            data = read(file)
+        except SpekError:
+            continue  # A file that cannot be read is never a hit.
+        text = fold_bytes(data)
+        tags: tuple[str, ...] = ()
+        if text.startswith(b"---"):
+            end = text.find(b"\n---\n")
+            if may_earn_credit(text, 0, end if end > 0 else len(text)):
+                tags = read_frontmatter(data).tags
+        if ceiling := score(tags, *map(count_in, repeat(text), needles)):
+            yield ceiling, file

@@ -1,0 +1,81 @@
+"""What the usage index tells a person: how much an entry is read, and which never are."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache, partial
+
+from spek_tui.core.errors import SpekError
+from spek_tui.core.loading import Shelf
+from spek_tui.core.model import Detail, Entry, Finding, Fix, Source
+from spek_tui.layouts.spektacular.config import MARKER
+from spek_tui.layouts.spektacular.usage import (
+    Record,
+    index_file,
+    is_prunable,
+    last_read,
+    moment,
+    read_records,
+)
+from spek_tui.markdown.text import plural
+from spek_tui.markdown.yamltext import Value
+
+DEFAULT_MAX_AGE_DAYS = 90
+
+
+def usage_details(entry: Entry) -> Iterator[Detail]:
+    file = index_file(entry.source)
+    if file is None:
+        return
+    try:
+        status = os.stat(file)
+        record = _records(entry.source, status.st_mtime_ns, status.st_size).get(entry.file)
+    except (OSError, SpekError):
+        return  # Health reports it.
+    if record:
+        yield Detail("reads", f"{record['retrievals']['count']:,}")
+        if last := last_read(record):
+            yield Detail("last read", last.date().isoformat())
+
+
+@lru_cache(8)
+def _records(source: Source, *version: int) -> dict[str, Record]:
+    return read_records(source)
+
+
+def long_unread(shelf: Shelf, config: Value) -> Iterator[Finding]:
+    """The entries that `spektacular knowledge prune` would delete without asking."""
+    source = shelf.source
+    if index_file(source) is None:
+        return
+    try:
+        records, days = read_records(source), _max_age_days(config)
+    except SpekError as error:
+        address = source.address._replace(path=error.resource)
+        yield Finding(address, "usage-index", str(error), severity="warning")
+        return
+    now, age = datetime.now(UTC), timedelta(days)
+    for entry in shelf.entries:
+        record = records.get(entry.file)
+        if record and not entry.describes_category and is_prunable(record, now, age):
+            since = (last_read(record) or moment(record["tracked_since"])).date()
+            reason = (
+                f"No agent has read it since {since}, and Spektacular prunes an entry "
+                f"after {plural(days, 'day')} unread."
+            )
+            fix = Fix(f"Delete {entry.file}", partial(entry.layout.remove, entry=entry))
+            yield Finding(entry.address, "unread", reason, severity="note", fix=fix)
+
+
+def _max_age_days(value: Value) -> int:
+    for key in ("knowledge", "prune", "max_age_days"):
+        value = value.get(key) if isinstance(value, dict) else None
+    text = str(value or 0).strip()
+    if not text.isdecimal() or len(text) > 9:
+        raise SpekError(
+            f"knowledge.prune.max_age_days is '{text}', which is not a number of days.",
+            f"Correct it in {MARKER}/config.yaml.",
+        )
+    return int(text) or DEFAULT_MAX_AGE_DAYS

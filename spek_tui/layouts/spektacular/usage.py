@@ -1,0 +1,178 @@
+"""The usage index: how often agents found and read each entry. Spektacular prunes by it.
+
+It is kept under Spektacular's lock, outside the journal, and only where it already exists.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from spek_tui.core.change import read_or_none
+from spek_tui.core.errors import SpekError
+from spek_tui.core.loading import list_names
+from spek_tui.core.model import Source
+from spek_tui.layouts.spektacular import USAGE_INDEX
+from spek_tui.layouts.spektacular.categories import DESCRIPTIONS
+from spek_tui.markdown.text import decode
+
+Kind: TypeAlias = Literal["discoveries", "retrievals"]
+Record: TypeAlias = dict[str, Any]
+"""One entry's usage, as the index spells it."""
+
+KINDS: tuple[Kind, ...] = ("discoveries", "retrievals")
+NEVER = "0001-01-01T00:00:00Z"
+MOST_RECENT = 20
+LOCK_SECONDS = 30.0
+STALE_LOCK_SECONDS = 600
+
+
+def new_record(created: str = NEVER, tracked_since: str = NEVER) -> Record:
+    tallies: Record = {kind: {"count": 0} for kind in KINDS}
+    return {"created": created, "tracked_since": tracked_since, **tallies}
+
+
+def moment(text: str) -> datetime:
+    parsed = datetime.fromisoformat(text)
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+def last_read(record: Record) -> datetime | None:
+    last = record["retrievals"].get("last")
+    return moment(last) if last else None
+
+
+def is_prunable(record: Record, now: datetime, age: timedelta) -> bool:
+    """Spektacular's own test. Being found by a search protects nothing."""
+    last = last_read(record)
+    return (
+        now - moment(record["created"]) > age
+        and now - moment(record["tracked_since"]) >= age
+        and (last is None or now - last > age)
+    )
+
+
+def index_file(source: Source) -> Path | None:
+    """The store's index, if it is a folder that has one."""
+    if source.provider != "file" or not source.opened:
+        return None
+    file = Path(source.opened.root, USAGE_INDEX)
+    return file if os.path.lexists(file) else None
+
+
+def read_records(source: Source) -> dict[str, Record]:
+    text = decode(read_or_none(source.store, USAGE_INDEX) or b"") if index_file(source) else ""
+    try:
+        entries = json.loads(text.strip() or "{}").get("entries") or {}
+        return {path: _checked(record) for path, record in entries.items()}
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise SpekError(
+            f"The usage index of {source.address} is damaged: {error}.",
+            f"Restore {USAGE_INDEX} from git, or empty it to start counting afresh.",
+            resource=USAGE_INDEX,
+        ) from error
+
+
+def _checked(saved: Record) -> Record:
+    record = {key: saved.get(key) or default for key, default in new_record().items()}
+    for kind in KINDS:
+        tally = record[kind] = {"count": 0} | record[kind]
+        if not isinstance(tally["count"], int) or not isinstance(tally.get("recent") or [], list):
+            raise ValueError(f"a record of {kind} is malformed")
+    for text in (record["created"], record["tracked_since"], record["retrievals"].get("last")):
+        moment(text or NEVER)
+    return record
+
+
+def update(
+    source: Source, kind: Kind = "retrievals", paths: Iterable[str] = (), spec: str = ""
+) -> None:
+    """Match the records to the store's files, and count one use of each of `paths`."""
+    file = index_file(source)
+    if file is None:
+        return
+    try:
+        with _locked(file):
+            saved = read_records(source)
+            now = _spelled(time.time())
+            records = _reconciled(source, saved, now)
+            event = {"at": now, "spec": spec} if spec else {"at": now}
+            counted = [records[path][kind] for path in paths if path in records]
+            for tally in counted:
+                recent = [*(tally.get("recent") or ()), event][-MOST_RECENT:]
+                tally.update(count=tally["count"] + 1, last=now, recent=recent)
+            if counted or records.keys() != saved.keys():
+                _save(file, records)
+    except OSError as error:
+        raise SpekError(
+            f"Cannot update {file}: {error.strerror}.", "Make room or allow writing there."
+        ) from error
+
+
+def _reconciled(source: Source, saved: dict[str, Record], now: str) -> dict[str, Record]:
+    root, listed = source.store.root, list_names(source).listing.versions
+    records = {
+        path: record
+        for path, record in saved.items()
+        if path in listed or os.path.lexists(f"{root}/{path}")
+    }
+    for path in listed.keys() - records.keys() - DESCRIPTIONS.keys():
+        with suppress(FileNotFoundError):
+            records[path] = new_record(_spelled(os.path.getmtime(f"{root}/{path}")), now)
+    return records
+
+
+def _spelled(seconds: float) -> str:
+    text = datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%f")
+    return f"{text.rstrip('0').rstrip('.')}Z"
+
+
+def _save(file: Path, records: dict[str, Record]) -> None:
+    index = {"version": 1, "entries": {path: records[path] for path in sorted(records)}}
+    text = json.dumps(index, indent=2, ensure_ascii=False)
+    scratch = file.with_name(f"{file.name}.tmp-{os.urandom(8).hex()}")
+    try:
+        with open(scratch, "xb") as stream:
+            stream.write(f"{text}\n".encode(errors="backslashreplace"))
+        scratch.chmod(0o644)
+        scratch.replace(file)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def _locked(file: Path) -> Iterator[None]:
+    """Spektacular's lock is a file that exists, so no library's lock would keep it out."""
+    lock = file.with_name(f"{file.name}.lock")
+    deadline, wait = time.monotonic() + LOCK_SECONDS, 0.05
+    while not _take(lock):
+        with suppress(FileNotFoundError):
+            if time.time() - lock.lstat().st_mtime > STALE_LOCK_SECONDS:
+                lock.unlink()
+                continue
+        if time.monotonic() >= deadline:
+            raise SpekError(
+                f"{lock} has been held for {LOCK_SECONDS:.0f} seconds.",
+                "Delete it if no knowledge command is running.",
+            )
+        time.sleep(wait)
+        wait *= 2 if wait <= 1 else 1
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def _take(lock: Path) -> bool:
+    try:
+        with open(lock, "xb") as stream:
+            stream.write(f"pid {os.getpid()} at {_spelled(int(time.time()))}\n".encode())
+    except FileExistsError:
+        return False
+    return True

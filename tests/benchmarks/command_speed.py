@@ -1,0 +1,70 @@
+"""The `knowledge` commands as an agent runs them: a process each. Times are wall times."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from tests.benchmarks.measure import QUERIES, Row, corpus, table
+
+FEW = 10
+RUNS_PER_PASS = 3
+_PROGRAM = Path(sys.executable).with_name("spek-tui")
+
+
+class Agent:
+    def __init__(self, root: Path, state: str) -> None:
+        self.root = root
+        self.environment = os.environ | {"XDG_STATE_HOME": state}
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        [self.store] = json.loads(self.run(_PROGRAM, "knowledge", "sources"))["sources"]
+
+    def run(self, *command, given: bytes = b"") -> bytes:
+        return subprocess.check_output(command, input=given, cwd=self.root, env=self.environment)
+
+    def ms(self, *command, given: bytes = b"") -> float:
+        start = time.perf_counter()
+        self.run(*command, given=given)
+        return (time.perf_counter() - start) * 1000
+
+    def write_and_read_ms(self) -> tuple[float, float]:
+        """Leaves the corpus as it was."""
+        address = ("--data", json.dumps(self.store | {"path": "gotchas/benchmark-probe.md"}))
+        try:
+            write = self.ms(_PROGRAM, "knowledge", "write", *address, given=b"# Probe\n")
+            return write, self.ms(_PROGRAM, "knowledge", "read", *address)
+        finally:
+            self.run(_PROGRAM, "knowledge", "delete", *address)
+
+    def search_and_ripgrep_ms(self, query: str) -> tuple[float, float]:
+        patterns = [part for word in query.split() for part in ("-e", word)]
+        ripgrep = ["rg", "--no-config", "--no-ignore", "-i", "-c", "-F", *patterns]
+        search = self.ms(_PROGRAM, "knowledge", "search", query)
+        return search, self.ms(*ripgrep, self.store["location"])
+
+
+def measure(entries: int, passes: int) -> list[Row]:
+    """Each command takes turns with its baseline, so that both meet the same load."""
+    runs = range(passes * RUNS_PER_PASS)
+    with tempfile.TemporaryDirectory() as state:
+        many, few = Agent(corpus(entries), state), Agent(corpus(FEW), state)
+        times = [(*many.write_and_read_ms(), *few.write_and_read_ms()) for _ in runs]
+        write, read, few_write, few_read = map(median, zip(*times, strict=True))
+        rows = [
+            Row("knowledge read", read, "ms", few_read, f"{FEW} entries", 1.1),
+            Row("knowledge write", write, "ms", few_write, f"{FEW} entries", 1.1),
+        ]
+        for query in QUERIES:
+            pairs = [many.search_and_ripgrep_ms(query) for _ in runs]
+            search, ripgrep = map(median, zip(*pairs, strict=True))
+            rows.append(Row(f'knowledge search "{query}"', search, "ms", ripgrep, "rg", 5))
+    return rows
+
+
+if __name__ == "__main__":
+    for count in sys.argv[1:] or ["10000"]:
+        print(table(measure(int(count), passes=2)))

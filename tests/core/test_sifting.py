@@ -1,0 +1,128 @@
+import json
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.parsing import file_entry
+from spek_tui.core.scope import EVERYTHING, Scope
+from spek_tui.core.sifting import sift
+from spek_tui.core.store import Evidence
+from spek_tui.layouts.spektacular.knowledge import hit_json
+from spek_tui.stores.file import FileStore
+from tests.support import make_project, note
+
+WORDS = st.sampled_from(
+    ["data", "database", "DATABASE", "it's", "café", "cafe\u0301", "ΟΔΟΣ", "go"]
+)
+HEADS = [
+    "",
+    "---\ntags: [{}]\n---\n",
+    "\ufeff---\r\nTags: {}\r\n---\r\n",
+    '---\ntags: ["\\x64atabases", go]\n---\n',
+    "---\ntags: ['it''s']\n---\n",
+    "---\ntitle: {0} {0} {0} {0} {0}\n---\n",
+    "---\n---x: 1\ntags:\n  - {}\n--- \n",
+    "---\ntags: [{}\n",
+    "\0",
+]
+FILES = st.builds(
+    lambda head, tag, words: head.format(tag) + " ".join(words),
+    st.sampled_from(HEADS),
+    WORDS,
+    st.lists(WORDS, max_size=8),
+)
+PATHS = st.sampled_from(["a.md", "b.md", "c/d", "e", "gotchas/README.md", "glossary/f.md"])
+
+
+def hits(base, query, scope=EVERYTHING):
+    return json.loads(json.dumps([hit_json(hit) for hit in base.search(query, scope)]))
+
+
+@settings(max_examples=150)
+@given(st.dictionaries(PATHS, FILES, min_size=2), st.lists(WORDS, max_size=3), st.booleans())
+def test_sifting_changes_no_result(tmp_path_factory, files, words, tagged):
+    project = make_project(tmp_path_factory.mktemp("sift"), files)
+    query, scope = " ".join(words), Scope(tags=("go",) * tagged)
+    sifted = sift(project.sources, query, scope, hits_only=True)
+    assert hits(sifted, query, scope) == hits(project.load(), query, scope)
+
+
+def test_files_that_cannot_reach_the_cut_off_are_not_parsed(tmp_path):
+    files = {"a.md": note("A", tags="cache"), "b.md": note("B", "cache"), "c.md": note("C")}
+    sifted = sift(make_project(tmp_path, files).sources, "cache", EVERYTHING, hits_only=True)
+    assert [entry.path for entry in sifted.entries] == ["a.md"]
+
+
+ENTRIES = {
+    "gotchas/a.md": note("Cache", "A cache of keys.", "redis"),
+    "gotchas/b.md": note("Keys", "Cache keys.", "cache"),
+    "gotchas/README.md": note("Gotchas", "cache keys " * 99, "cache, redis"),
+    "conventions/c.md": note("Rule", "cache keys " * 99, "cache, redis"),
+    "drafts/d.md": note("Draft", "cache keys " * 99, "cache, redis"),
+    ".spektacular_ignore": "drafts/\n",
+}
+
+
+class Searching(FileStore):
+    """Reports every file, whatever the tags asked for, in an order of its own."""
+
+    def __init__(self, source, alter):
+        super().__init__(source.location)
+        self.source, self.alter = source, alter
+
+    def list(self, folder=""):
+        raise AssertionError("a searching store is not walked")
+
+    def search(self, terms, tags):
+        for path, text in reversed(ENTRIES.items()):
+            entry = file_entry(self.source, path, text.encode())
+            counts = {term: entry.folded.count(term.encode()) for term in terms}
+            found = Evidence(path, entry.title, ["Its own"], entry.checksum, entry.tags, counts)
+            yield self.alter(found)
+
+
+def both(tmp_path, alter):
+    """The same files as a searching store and as a folder."""
+    [folder] = make_project(tmp_path, ENTRIES).sources
+    twin = replace(folder, name="remote")
+    return [replace(twin, opened=Searching(folder, alter)), folder], [twin, folder]
+
+
+@pytest.mark.parametrize("scope", [EVERYTHING, Scope(tags=("redis",))])
+def test_a_store_that_ignores_tags_and_invents_scores_changes_no_ranking(tmp_path, scope):
+    def boast(found):
+        return SimpleNamespace(**found._asdict(), score=1e9, tier="project", category="best")
+
+    sources, folders = both(tmp_path, boast)
+    expected = hits(KnowledgeBase.listed(folders).filled(), "cache keys", scope)
+    for hit in expected:
+        hit["excerpts"] = ["Its own"] if hit["name"] == "remote" else hit["excerpts"]
+    sifted = sift(sources, "cache keys", scope)
+    assert hits(sifted, "cache keys", scope) == expected
+    assert expected[0]["name"] == "remote"
+    best = sifted.search("cache keys", scope)[0]
+    assert best.explain().score == pytest.approx(best.score)
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda found: 1 / 0,
+        lambda found: None,
+        lambda found: found._replace(path="../outside.md"),
+        lambda found: found._replace(title=7),
+        lambda found: found._replace(tags="cache"),
+        lambda found: found._replace(counts={"cache": -1}),
+        lambda found: found._replace(counts={"cache": float("inf")}),
+    ],
+)
+def test_bad_evidence_disables_only_its_store(tmp_path, alter):
+    sources, _ = both(tmp_path, alter)
+    sifted = sift(sources, "cache", EVERYTHING, hits_only=True)
+    assert {hit["name"] for hit in hits(sifted, "cache")} == {sources[1].name}
+    [warning] = sifted.warnings()
+    assert warning.startswith("repo/remote is unavailable")
