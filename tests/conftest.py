@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.plugin_support import installed_plugin
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -24,3 +26,10 @@ def private_home(tmp_path_factory, monkeypatch):
 def conformance(tmp_path):
     """A copy of the project whose results Spektacular's own code produced."""
     return shutil.copytree(Path(__file__).parent / "conformance/project", tmp_path / "project")
+
+
+@pytest.fixture
+def plugin(tmp_path_factory):
+    """An installed package with stores and agents, as its module."""
+    with installed_plugin(tmp_path_factory.mktemp("site")) as module:
+        yield module

@@ -1,1 +1,63 @@
 """The coding agents that `init` can teach to use a knowledge base."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from spek_tui.core.plugins import load_plugin
+
+ENTRY_POINTS = "spek_tui.agents"
+
+
+@dataclass(frozen=True)
+class Skill:
+    """What an agent is taught. A file that holds `body` whole is one that `init` can update."""
+
+    name: str
+    description: str
+    body: str
+
+    @property
+    def text(self) -> str:
+        """As a SKILL.md file."""
+        return f"---\nname: {self.name}\ndescription: {self.description}\n---\n\n{self.body}"
+
+
+class Agent(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def install(self, skill: Skill) -> Mapping[str, str]:
+        """The text of each file, by its path from the project root. It writes nothing itself."""
+
+
+@dataclass(frozen=True)
+class _SkillReader:
+    name: str
+    skills: str
+    commands: str = ""
+    """For an agent that does not offer its skills as slash commands."""
+
+    def install(self, skill: Skill) -> Mapping[str, str]:
+        files = {f"{self.skills}/{skill.name}/SKILL.md": skill.text}
+        if self.commands:
+            files[f"{self.commands}/{skill.name}.md"] = (
+                f"---\ndescription: {skill.description}\n---\n\nUse the `{skill.name}` skill.\n"
+            )
+        return files
+
+
+BUILT_IN: dict[str, Agent] = {
+    agent.name: agent
+    for agent in (
+        _SkillReader("claude", ".claude/skills"),
+        _SkillReader("codex", ".agents/skills"),
+        _SkillReader("bob", ".bob/skills", ".bob/commands"),
+        _SkillReader("copilot", ".github/skills"),
+    )
+}
+
+
+def find_agent(name: str) -> Agent:
+    name = name.lower()
+    return BUILT_IN.get(name) or load_plugin(ENTRY_POINTS, "agent", name, BUILT_IN)

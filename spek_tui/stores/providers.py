@@ -1,34 +1,75 @@
 """Opening the store that a config names."""
 
+import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from spek_tui.core.errors import SpekError
 from spek_tui.core.layout import Layout
 from spek_tui.core.model import Source
+from spek_tui.core.store import Store
 from spek_tui.stores.file import FileStore
+
+ENTRY_POINTS = "spek_tui.stores"
+
+Provider: TypeAlias = Callable[[Mapping[str, Any], Path], Store]
+"""Given a store's `config` block, and the folder that relative locations start from."""
+
+
+def configured_source(
+    layout: Layout, tier: str, name: str, provider: str, settings: Mapping[str, Any], base: Path
+) -> Source:
+    """The provider's store, or the reason that there is none."""
+    source = Source(tier, name, layout, settings["location"], provider=provider)
+    if provider == "file":
+        source.location = os.path.normpath(base / source.location)
+    try:
+        source.opened = (_BUILT_IN.get(provider) or _plugged_in(provider))(settings, base)
+    except SpekError as error:
+        source.problem = error
+    if source.opened and provider != "file":
+        source.location = source.opened.root
+    return source
 
 
 def file_source(layout: Layout, tier: str, name: str, folder: Path) -> Source:
-    """A folder as a store, or the reason that it cannot be one."""
-    source = Source(tier, name, layout, str(folder))
+    return configured_source(layout, tier, name, "file", {"location": ""}, folder)
+
+
+def _open_folder(settings: Mapping[str, Any], base: Path) -> Store:
+    folder = os.path.normpath(base / settings["location"])
     try:
         store = FileStore(folder)
         present = Path(store.root).is_dir()
     except (OSError, ValueError) as error:
-        source.problem = SpekError(f"Cannot open {folder}: {error}.", "Correct its location.")
-        return source
+        raise SpekError(f"Cannot open {folder}: {error}.", "Correct its location.") from error
     if not present:
-        source.problem = SpekError(
+        raise SpekError(
             f"The folder {folder} does not exist.",
             "Create it, or correct its location in the config.",
             code="knowledge_location_missing",
         )
-    elif Path(store.root) == Path(store.root).parent:
-        source.problem = SpekError(
+    if Path(store.root) == Path(store.root).parent:
+        raise SpekError(
             f"{folder} is the whole file system.",
             "Point the store at the folder that holds the knowledge.",
             code="config_invalid",
         )
-    else:
-        source.opened = store
-    return source
+    return store
+
+
+_BUILT_IN: dict[str, Provider] = {"file": _open_folder}
+
+
+def _plugged_in(provider: str) -> Provider:
+    from spek_tui.core.plugins import contained, load_plugin  # Most projects have none.
+    from spek_tui.stores.guard import guarded
+
+    factory = load_plugin(ENTRY_POINTS, "store provider", provider, _BUILT_IN)
+
+    def open_store(settings: Mapping[str, Any], base: Path) -> Store:
+        with contained(f"Asking the provider '{provider}' to open its store"):
+            return guarded(provider, factory(dict(settings), base))
+
+    return open_store

@@ -1,0 +1,81 @@
+"""Putting the skill where an agent finds it, without touching what a person wrote."""
+
+import re
+from hashlib import sha256
+from pathlib import Path, PureWindowsPath
+
+from spek_tui.agents import Skill, find_agent
+from spek_tui.core.change import Draft, read_or_none
+from spek_tui.core.plugins import contained
+from spek_tui.core.store import tidy_path
+from spek_tui.markdown.text import decode
+from spek_tui.stores.file import FileStore
+
+_NAME = "spek-tui-knowledge"
+_DESCRIPTION = (
+    "Use and maintain this project's knowledge base of conventions, architecture, gotchas and "
+    "decisions. Use before planning a change, when asked what is known or was decided, when "
+    "something is worth recording for later work, and when asked to audit tags."
+)
+# The checksum of the file around it, so that a marker left in an edited file vouches for nothing.
+_MARKER = re.compile(r"(?<=spek-tui-checksum:)[0-9a-f]*")
+
+
+def skill() -> Skill:
+    return Skill(_NAME, _DESCRIPTION, Path(__file__).with_name("skill.md").read_text("utf-8"))
+
+
+class Installation:
+    """One agent's files under one project root, as they are and as they should be."""
+
+    def __init__(self, name: str, root: Path) -> None:
+        agent = find_agent(name)
+        self._project = FileStore(root)
+        with contained(f"Asking the agent '{name}' for its files"):
+            agent = agent() if isinstance(agent, type) else agent
+            self.agent = str(agent.name)
+            files = agent.install(skill()).items()
+            self._wanted = {_inside(path): _stamped(text) for path, text in files}
+        self._found = {path: read_or_none(self._project, path) for path in self._wanted}
+
+    def plan(self, draft: Draft) -> None:
+        for path, data in self._wanted.items():
+            now = draft.read(self._project, path) if draft.exists(self._project, path) else None
+            if now is None or (_is_untouched(now) and not _alike(now, data)):
+                draft.write(self._project, path, data)
+
+    def left_alone(self) -> list[str]:
+        """A line for each file that `plan` does not write."""
+        lines = []
+        for path, found in self._found.items():
+            if found is not None and _alike(found, self._wanted[path]):
+                lines.append(f"unchanged {path}")
+            elif found is not None and not _is_untouched(found):
+                lines.append(
+                    f"kept {path}: it has text of your own. To replace it, delete it first."
+                )
+        return lines
+
+
+def _inside(path: str) -> str:
+    if PureWindowsPath(path).anchor:
+        raise ValueError(f"{path} is not a path from the project root")
+    return tidy_path(path)
+
+
+def _checksum(text: str) -> str:
+    """Blind to what a checkout or an editor does to line ends and spaces."""
+    words = " ".join(_MARKER.sub("", text).split())
+    return sha256(words.encode()).hexdigest()[:16]
+
+
+def _stamped(text: str) -> bytes:
+    return _MARKER.sub(_checksum(text), text).encode()
+
+
+def _is_untouched(data: bytes) -> bool:
+    return _checksum(text := decode(data)) in _MARKER.findall(text)
+
+
+def _alike(one: bytes, other: bytes) -> bool:
+    return _checksum(decode(one)) == _checksum(decode(other))
