@@ -1,0 +1,193 @@
+"""The front end for programs. Like the others, it has no rules of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from spek_tui.api.values import Entry, Finding, Hit, Plan, StoreInfo
+from spek_tui.core import model
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change
+from spek_tui.core.diff import unified
+from spek_tui.core.errors import ConflictError, SpekError
+from spek_tui.core.loading import read_entry
+from spek_tui.core.scope import Scope
+from spek_tui.curation import editing, tagging
+from spek_tui.markdown.frontmatter import clean_tags
+from spek_tui.project import Project
+
+
+def open(folder: str | Path | None = None) -> Base:
+    """The knowledge base at or above `folder`, or the working directory."""
+    return Base(Project.open(folder))
+
+
+class Base:
+    """A project's stores, from `open`. Each call sees them as they are then.
+
+    An entry is named by an Entry, by its address, or by its path if only one store has that.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self._opened = project
+        self._snapshot: KnowledgeBase | None = None
+
+    @property
+    def root(self) -> Path:
+        return self._opened.root
+
+    def stores(self) -> list[StoreInfo]:
+        """In the order that breaks ties. The other methods pass over one with a problem."""
+        return [
+            StoreInfo(
+                address=str(shelf.source.address),
+                provider=shelf.source.provider,
+                location=shelf.source.location,
+                problem=str(shelf.problem) if shelf.problem else None,
+            )
+            for shelf in KnowledgeBase.listed(self._project().sources).shelves
+        ]
+
+    def entries(self, *, tier: str = "all", stores: Iterable[str] = ()) -> list[Entry]:
+        return [_entry(entry) for entry in self._loaded().within(self._scope(tier, stores))]
+
+    def search(
+        self, query: str, *, tags: Iterable[str] = (), tier: str = "all", stores: Iterable[str] = ()
+    ) -> list[Hit]:
+        """Best first, as agents see them. A hit carries every one of `tags`."""
+        hits = self._loaded().search(query, self._scope(tier, stores)._replace(tags=_names(tags)))
+        return [
+            Hit(entry=_entry(hit.entry), score=hit.score, excerpts=tuple(hit.excerpts()))
+            for hit in hits
+        ]
+
+    def entry(self, address: str) -> Entry:
+        return _entry(self._find(address))
+
+    def read(self, entry: Entry | str) -> str:
+        """The whole text, frontmatter included. `plan_edit` gives back the same bytes for it."""
+        return self._find(entry).read().data.decode(errors="surrogateescape")
+
+    def audit(self, *, tier: str = "all", stores: Iterable[str] = ()) -> list[Finding]:
+        """Doubtful and missing tags, without what the person has declined."""
+        from spek_tui.curation.audit.walk import WalkRequest  # Slow to import.
+
+        request = WalkRequest(self._scope(tier, stores))
+        return _findings(request.open_findings(self._loaded(), self._opened.writer.journal))
+
+    def check(self, *, tier: str = "all", stores: Iterable[str] = ()) -> list[Finding]:
+        """Health findings: errors, then warnings, then notes."""
+        from spek_tui.curation import health  # Slow to import.
+
+        return _findings(health.check(self._loaded(), self._scope(tier, stores)))
+
+    def plan_tags(self, entry: Entry | str, tags: Iterable[str]) -> Plan:
+        """Make `tags` the entry's tags. Every other byte stays."""
+        return self._plan(tagging.plan_retag(self._unchanged(entry), clean_tags(_names(tags))))
+
+    def plan_create(
+        self, address: str, title: str, body: str = "", *, tags: Iterable[str] = ()
+    ) -> Plan:
+        """`address` may be a bare path where the project has one store."""
+        source, path = self._split(address)
+        sources = [source] if source else self._project().sources
+        if len(sources) != 1:
+            starts = ", ".join(f"{source.address}/" for source in sources)
+            raise SpekError(f"{address} names no store.", f"Start it with one of: {starts}.")
+        tags = clean_tags(_names(tags))
+        return self._plan(editing.plan_create(sources[0], path, title, tags, body))
+
+    def plan_edit(self, entry: Entry | str, text: str) -> Plan:
+        data = text.encode(errors="surrogateescape")
+        return self._plan(editing.plan_edit(self._unchanged(entry), data))
+
+    def plan_move(self, entry: Entry | str, to: str) -> Plan:
+        """`to` is an address, or a path in the same store. Links to and from it are mended."""
+        base, found = self._loaded(), self._unchanged(entry)
+        return self._plan(editing.plan_move(base, found, *editing.destination(base, found, to)))
+
+    def plan_delete(self, entry: Entry | str) -> Plan:
+        return self._plan(editing.plan_delete(self._unchanged(entry)))
+
+    def plan_undo(self, change: int | None = None) -> Plan:
+        """Take back the change that `apply` numbered so, or the latest that is not an agent's."""
+        return self._plan(self._project().writer.plan_undo(change))
+
+    def apply(self, plan: Plan) -> int | None:
+        """Write all of it or none. Returns its number in the history; None for an empty plan."""
+        return self._project().writer.apply(plan._change)
+
+    def _project(self) -> Project:
+        self._opened = self._opened.refreshed()
+        return self._opened
+
+    def _loaded(self) -> KnowledgeBase:
+        self._snapshot = KnowledgeBase.listed(self._project().sources).filled(self._snapshot)
+        return self._snapshot
+
+    def _scope(self, tier: str, stores: Iterable[str]) -> Scope:
+        scope = Scope(tier, _names(stores))
+        scope.select(self._project().sources)
+        return scope
+
+    def _split(self, address: str) -> tuple[model.Source | None, str]:
+        for source in self._project().sources:
+            if address.startswith(prefix := f"{source.address}/"):
+                return source, address.removeprefix(prefix)
+        return None, address
+
+    def _find(self, entry: Entry | str) -> model.Entry:
+        source, path = self._split(entry if isinstance(entry, str) else entry.address)
+        return read_entry(source, path) if source else self._opened.entry(path)
+
+    def _unchanged(self, entry: Entry | str) -> model.Entry:
+        found = self._find(entry)
+        if isinstance(entry, Entry) and entry.checksum != found.checksum:
+            raise ConflictError(
+                f"{entry.address} has changed since it was looked up.",
+                "Look it up again, and plan from that.",
+                code="conflict",
+                resource=entry.path,
+            )
+        return found
+
+    def _plan(self, change: Change) -> Plan:
+        labels = tuple(map(self._opened.label, change.files))
+        diff = "".join(map(unified, change.files, labels))
+        return Plan(title=change.title, files=labels, diff=diff, _change=change)
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    """A lone string is one name, not its letters."""
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _entry(entry: model.Entry) -> Entry:
+    return Entry(
+        address=str(entry.address),
+        tier=entry.source.tier,
+        store=entry.source.name,
+        path=entry.path,
+        category=entry.category,
+        title=entry.title,
+        tags=entry.tags,
+        checksum=entry.checksum,
+        always_applied=entry.always_applied,
+    )
+
+
+def _findings(findings: Iterable[model.Finding]) -> list[Finding]:
+    return [
+        Finding(
+            address=str(found.address),
+            kind=found.kind,
+            reason=found.reason,
+            line=found.line,
+            severity=found.severity,
+            confidence=found.confidence,
+            tag=found.tag,
+            replacement=found.replacement,
+        )
+        for found in findings
+    ]

@@ -1,0 +1,67 @@
+"""What the public API returns: frozen copies, so that the core is free to change."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from spek_tui.core.change import Change
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoreInfo:
+    address: str
+    """`tier/name`."""
+    provider: str
+    location: str
+    problem: str | None
+    """Why the store is unavailable, if it is."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """An entry as it was at one moment."""
+
+    address: str
+    """`tier/store/path`."""
+    tier: str
+    store: str
+    path: str
+    category: str
+    title: str
+    tags: tuple[str, ...]
+    checksum: str
+    always_applied: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    entry: Entry
+    score: float
+    excerpts: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """About an entry, a file or a store. A field that does not apply is None."""
+
+    address: str
+    kind: str
+    reason: str
+    line: int | None
+    severity: str | None
+    confidence: float | None
+    tag: str | None
+    replacement: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """A change that is not written yet. False when there is nothing to write."""
+
+    title: str
+    files: tuple[str, ...]
+    diff: str
+    _change: Change = field(repr=False, compare=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.files)
