@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spek_tui.core.base import KnowledgeBase
-from spek_tui.core.change import Change, FileChange, plan
+from spek_tui.core.change import Change, Draft, FileChange
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.journal import Journal
 from spek_tui.core.layout import Layout
@@ -21,6 +22,9 @@ from spek_tui.core.writer import Writer
 from spek_tui.layouts.plain import Plain
 from spek_tui.layouts.spektacular import Spektacular
 from spek_tui.stores.file import FileStore
+
+if TYPE_CHECKING:
+    from spek_tui.agents.installation import Installation
 
 LAYOUTS: tuple[type[Layout], ...] = (Spektacular,)
 """In store order. The first keeps its store names when two clash."""
@@ -144,13 +148,22 @@ def init_root(start: Path) -> Path:
     return find_root(start) or (top if os.path.exists(top / ".git") else start)
 
 
-def plan_init(root: Path, layout_name: str = Spektacular.name) -> Change:
-    """The files that a base of this layout lacks."""
+def plan_init(
+    root: Path, layout_name: str = Spektacular.name, installation: Installation | None = None
+) -> Change:
+    """The files that a base of this layout lacks, and an agent's skill."""
     kind = next((kind for kind in LAYOUTS if kind.name == layout_name), None)
     if kind is None:
         names = ", ".join(kind.name for kind in LAYOUTS)
         raise SpekError(f"There is no layout '{layout_name}'.", f"Use one of: {names}.")
-    return plan(f"Set up a {kind.name} knowledge base", lambda draft: kind.scaffold(root, draft))
+    draft, agent = Draft(), installation.agent if installation else ""
+    if kind is Spektacular:
+        Spektacular.scaffold(root, draft, agent)
+    else:
+        kind.scaffold(root, draft)
+    if installation:
+        installation.plan(draft)
+    return draft.change(f"Set up a {kind.name} knowledge base" + (agent and f" for {agent}"))
 
 
 def _up_to_git_root(start: Path) -> Iterator[Path]:

@@ -20,14 +20,23 @@ COMMANDS = {
     "undo": "history",
     "history": "history",
     "knowledge": "knowledge",
+    "completion": "completion",
 }
 """Each command, and the module here that holds it. Only that one is loaded."""
+
+COMPLETE = "__complete"
+"""What a shell runs for Tab, with the words typed so far."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
+    argv = sys.argv[1:] if argv is None else argv
     try:
-        return _dispatch(*_take_folder(sys.argv[1:] if argv is None else argv))
+        if argv and argv[0] == COMPLETE:
+            from spek_tui.cli.completion import complete
+
+            return complete(argv[1:])
+        return _dispatch(*take_folder(argv))
     except SpekError as error:
         print_error(error)
         return 2 if isinstance(error, UsageError) else 1
@@ -35,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _take_folder(argv: Sequence[str]) -> tuple[list[str], str | None]:
+def take_folder(argv: Sequence[str]) -> tuple[list[str], str | None]:
     """Every command takes `-C DIR`, in any position, so none of them declares it."""
     args: list[str] = []
     folder = None

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
 from spek_tui.cli import wording
 from spek_tui.cli.terminal import UsageError
@@ -27,9 +28,9 @@ def _documented_options(
     """Only for the help: `main` acts on both before Typer is loaded."""
 
 
-def run(args: Sequence[str], folder: str | None, modules: Iterable[str]) -> int:
-    """Run a command of one of `modules`. It finds the folder of `-C` in `context.obj`."""
+def command_tree(modules: Iterable[str]) -> TyperGroup:
     app = typer.Typer(
+        add_completion=False,  # Typer's own would not know `knowledge`.
         help=_DESCRIPTION,
         epilog=_EPILOG,
         rich_markup_mode=None,
@@ -41,7 +42,12 @@ def run(args: Sequence[str], folder: str | None, modules: Iterable[str]) -> int:
             app.add_typer(typer.Typer(), name=module, help=wording.KNOWLEDGE)
         else:
             app.add_typer(import_module(f"spek_tui.cli.{module}").commands)
-    command = typer.main.get_group(app)
+    return typer.main.get_group(app)
+
+
+def run(args: Sequence[str], folder: str | None, modules: Iterable[str]) -> int:
+    """Run a command of one of `modules`. It finds the folder of `-C` in `context.obj`."""
+    command = command_tree(modules)
     try:
         return command.main(args, "spek-tui", standalone_mode=False, obj=folder) or 0
     except typer.TyperException as error:

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from spek_tui.agents import BUILT_IN
+from spek_tui.agents.installation import Installation
 from spek_tui.cli.options import DryRun
 from spek_tui.cli.terminal import emit, open_app, tell
 from spek_tui.cli.writing import apply, review
@@ -27,6 +29,12 @@ def demo() -> int:
 @commands.command()
 def init(
     context: typer.Context,
+    agent: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="AGENT", help=f"Install its skill too: {', '.join(BUILT_IN)}, or a plug-in."
+        ),
+    ] = None,
     layout: Annotated[
         str,
         typer.Option(
@@ -35,18 +43,25 @@ def init(
     ] = LAYOUTS[0].name,
     dry_run: DryRun = False,
 ) -> None:
-    """Create a knowledge base, or the files that one lacks.
+    """Create a knowledge base, and teach a coding agent to use it.
 
     It goes at the root of the existing project, else of the git repository, else in the working
-    directory. Nothing is overwritten, so it is safe to repeat.
+    directory. Nothing that you wrote or changed is overwritten, so it is safe to repeat.
     """
     project = Project.at(init_root(existing_folder(context.obj)))
-    change = plan_init(project.root, layout)
-    if not change:
-        emit(one_line(f"The knowledge base in {project.root} is already set up."))
-    elif dry_run:
+    installation = None if agent is None else Installation(agent, project.root)
+    change = plan_init(project.root, layout, installation)
+    lines = installation.left_alone() if installation else []
+    if change and dry_run:
         review(project, change, dry_run=True)
-    else:
+    elif change:
         apply(project, change)
-        emit("\n".join(f"created {one_line(project.label(file))}" for file in change.files))
+        verbs = ["created" if file.before is None else "updated" for file in change.files]
+        lines[:0] = map("{} {}".format, verbs, map(project.label, change.files))
+    if lines:
+        emit("\n".join(map(one_line, lines)))
+    if not change:
+        say = tell if lines else emit
+        say(one_line(f"The knowledge base in {project.root} is already set up."))
+    elif not dry_run:
         tell(f"The knowledge base in {project.root} is ready. Run `spek-tui` to open it.")
