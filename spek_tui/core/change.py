@@ -31,6 +31,8 @@ class Change:
     files: tuple[FileChange, ...]
     undoes: int | None = None
     """The journal record that this change takes back."""
+    cautions: tuple[str, ...] = ()
+    """What the person should know before agreeing, such as a part that was left out."""
 
     def __bool__(self) -> bool:
         return bool(self.files)
@@ -48,6 +50,7 @@ class Draft:
 
     def __init__(self) -> None:
         self._files: dict[tuple[str, str], FileChange] = {}
+        self.cautions: list[str] = []
 
     def _file(self, store: Store, path: str) -> FileChange:
         key = (store.root, tidy_path(path))
@@ -84,7 +87,8 @@ class Draft:
         self.write(store, path, edit(self.read(store, path)))
 
     def change(self, title: str) -> Change:
-        return Change(title, tuple(f for f in self._files.values() if f.before != f.after))
+        files = tuple(file for file in self._files.values() if file.before != file.after)
+        return Change(title, files, cautions=tuple(self.cautions))
 
 
 def plan(title: str, *steps: Callable[[Draft], None]) -> Change:

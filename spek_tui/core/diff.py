@@ -66,6 +66,21 @@ def hunks(file: FileChange, context: int = CONTEXT) -> Iterator[list[DiffLine]]:
         yield hunk
 
 
+def merged(origin: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """Both sets of edits to `origin`, or None if they touch the same lines."""
+    lines = origin.splitlines(keepends=True)
+    edits = set()
+    for version in (ours.splitlines(keepends=True), theirs.splitlines(keepends=True)):
+        steps = SequenceMatcher(None, lines, version).get_opcodes()
+        edits |= {(a, b, b"".join(version[c:d])) for verb, a, b, c, d in steps if verb != "equal"}
+    limit = len(lines) + 1
+    for start, end, text in sorted(edits, reverse=True):
+        if end >= limit:
+            return None
+        lines[start:end], limit = [text], start
+    return b"".join(lines)
+
+
 def masked(hunk: list[DiffLine]) -> list[DiffLine]:
     """With secrets hidden. The hunk is scanned whole, since a private key spans lines."""
     from spek_tui.markdown.secrets import mask_secrets  # Slow to import.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,15 +12,18 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.journal import Journal, state_key
 from spek_tui.markdown.text import slug
 
+_KEY_FILE = ".key"
+
 
 class KeptDraft:
     """`file` is the copy that an editor works on, so even a crash leaves the text there."""
 
-    def __init__(self, journal: Journal, key: str, name: str) -> None:
+    def __init__(self, journal: Journal, key: str) -> None:
+        self.key = key
         self._journal = journal
         self._folder = journal.folder / "drafts" / state_key(key)
-        stem, suffix = Path(name.partition("#")[0]).stem, Path(name.partition("#")[0]).suffix
-        self.file = self._folder / f"{slug(stem) or 'draft'}.{slug(suffix) or 'md'}"
+        name = Path(key.partition("#")[0])
+        self.file = self._folder / f"{slug(name.stem) or 'draft'}.{slug(name.suffix) or 'md'}"
         self._origin = self._folder / ".origin"
 
     def begin(self, data: bytes) -> None:
@@ -27,6 +31,7 @@ class KeptDraft:
         self.save(data)
         with self._explained():
             self._origin.write_bytes(data)
+            (self._folder / _KEY_FILE).write_bytes(os.fsencode(self.key))
 
     def save(self, data: bytes) -> None:
         with self._explained():
@@ -62,3 +67,9 @@ class KeptDraft:
                 f"Cannot keep a draft in {self._folder}: {error.strerror}.",
                 "Make room or allow writing there, or set XDG_STATE_HOME to another folder.",
             ) from error
+
+
+def unfinished_edits(journal: Journal) -> list[KeptDraft]:
+    keys = sorted(journal.folder.glob(f"drafts/*/{_KEY_FILE}"))
+    drafts = (KeptDraft(journal, os.fsdecode(key.read_bytes())) for key in keys)
+    return [draft for draft in drafts if draft.has_work()]

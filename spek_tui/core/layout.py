@@ -182,6 +182,8 @@ def editing(file: str) -> Iterator[None]:
 def require_free(draft: Draft, source: Source, file: str) -> None:
     """Refuse a new file where one is, even one that differs only in case or Unicode form."""
     folder, _, name = file.rpartition("/")
+    if folder and source.store.exists(folder):
+        raise SpekError(f"{folder} is a file, not a folder.", "Choose another path.", resource=file)
     for child in source.store.list(folder):
         taken = f"{folder}/{child.name}".lstrip("/")
         if fold(child.name) == fold(name) and (

@@ -40,7 +40,8 @@ class _Shift(NamedTuple):
 def consequences(base: KnowledgeBase, change: Change) -> list[Consequence]:
     """Warnings first."""
     shifts = _shifts(base, change)
-    found = [*_secrets(change), *_tags(shifts), *_cost(shifts)]
+    found = [Consequence(caution, True) for caution in change.cautions]
+    found += [*_orphaned_links(base, shifts), *_secrets(change), *_tags(shifts), *_cost(shifts)]
     for shift in shifts if len(shifts) <= _FEW else ():
         for remark in _REMARKS:
             for text, warning in remark(base, shift):
@@ -79,7 +80,7 @@ def _secrets(change: Change) -> Iterator[Consequence]:
             if after[secret.start : secret.end] not in before:
                 where = f"Line {secret.line} of {file.path}"
                 yield Consequence(
-                    f"{where} looks like a secret: {secret.kind}, {secret.shown}", True
+                    f"{where} looks like a secret: {secret.kind}, starting '{secret.shown}'", True
                 )
 
 
@@ -114,6 +115,14 @@ def _reach(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
         yield Consequence("Leaves search", warning=new is not None)
     elif old and new and new.searchable and not old.searchable:
         yield Consequence("Enters search")
+    declared = [c.name for c in new.layout.categories(new.source)] if new else []
+    if (
+        new
+        and declared
+        and new.category not in declared
+        and (not old or old.category != new.category)
+    ):
+        yield Consequence(f"It lies outside the categories {', '.join(declared)}", True)
     if new and new.always_applied and set(new.tags) - set(old.tags if old else ()):
         yield Consequence("It is always applied, so its tags retrieve nothing")
     if new and new.problem and new.problem != (old and old.problem):
@@ -135,11 +144,13 @@ def _company(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
             yield Consequence(f"Closest existing entries: {_named(near)}")
 
 
-def _orphaned_links(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
-    if shift.old and not shift.new and not shift.old.entry.anchor:
-        linking = list(entries_linking_to(base, shift.old.entry))
-        if linking:
-            yield Consequence(f"Breaks the links to it in {_named(linking)}", True)
+def _orphaned_links(base: KnowledgeBase, shifts: Sequence[_Shift]) -> Iterator[Consequence]:
+    touched = {old.entry.address for old, _ in shifts if old}
+    for old, new in shifts:
+        if old and not old.entry.anchor and (not new or new.entry.address != old.entry.address):
+            linking = entries_linking_to(base, old.entry) if len(shifts) <= _FEW else ()
+            if unmended := [entry for entry in linking if entry.address not in touched]:
+                yield Consequence(f"Breaks the links to it in {_named(unmended)}", True)
 
 
 def _named(entries: Sequence[Entry]) -> str:
@@ -150,5 +161,4 @@ def _named(entries: Sequence[Entry]) -> str:
 _REMARKS: tuple[Callable[[KnowledgeBase, _Shift], Iterator[Consequence]], ...] = (
     _reach,
     _company,
-    _orphaned_links,
 )

@@ -10,10 +10,11 @@ from urllib.parse import quote
 
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Change, Draft, plan
+from spek_tui.core.diff import merged
 from spek_tui.core.errors import SpekError
 from spek_tui.core.links import entries_linking_to, link_place, place
 from spek_tui.core.listing import is_markdown
-from spek_tui.core.model import Entry, Source
+from spek_tui.core.model import TIERS, Entry, Source
 from spek_tui.core.store import Store, tidy_path
 from spek_tui.curation.tagging import require_writable
 from spek_tui.markdown.links import is_relative, links
@@ -25,13 +26,37 @@ def plan_create(source: Source, path: str, title: str, tags: Sequence[str], body
         raise SpekError("The entry has no title.", "Give it one.")
     path, layout = _entry_path(path), source.layout
     data = layout.new_entry(source, path, title, tags, body.strip("\n"))
-    return plan(f"Create {path}", lambda draft: layout.create(draft, source, path, data))
+    return plan_restore(source, path, data)
 
 
-def plan_edit(entry: Entry, data: bytes) -> Change:
-    """`data` is the entry's own text, as `Entry.read` gives it."""
+def plan_edit(entry: Entry, data: bytes, origin: bytes | None = None) -> Change:
+    """`data` is the entry's own text, as `Entry.read` gives it.
+
+    With the `origin` that it was made from, whatever others changed since then is kept.
+    """
     require_writable(entry)
-    return plan(f"Edit {entry.path}", lambda draft: entry.layout.replace(draft, entry, data))
+
+    def edit(draft: Draft) -> None:
+        store, layout, text = entry.source.store, entry.layout, data
+        if not draft.exists(store, entry.file):
+            draft.cautions.append("It was deleted or moved meanwhile. Writing brings it back.")
+            layout.create(draft, entry.source, entry.path, data)
+            return
+        now = layout.document(entry, draft.read(store, entry.file)).data
+        if origin is not None and now != origin:
+            text = merged(origin, data, now) or data
+            draft.cautions.append(
+                "The same lines changed meanwhile. Writing replaces that work too."
+                if text is data
+                else "It changed meanwhile in other lines. That work is kept."
+            )
+        layout.replace(draft, entry, text)
+
+    return plan(f"Edit {entry.path}", edit)
+
+
+def plan_restore(source: Source, path: str, data: bytes) -> Change:
+    return plan(f"Create {path}", lambda draft: source.layout.create(draft, source, path, data))
 
 
 def require_removable(entry: Entry) -> None:
@@ -65,7 +90,7 @@ def _entry_path(typed: str, markdown: bool = True) -> str:
     path = tidy_path(typed.strip().replace("\\", "/"))
     if typed.strip().endswith("/"):
         raise SpekError(f"{typed} is a folder.", "Add a file name.")
-    return f"{path}.md" if markdown and not is_markdown(path.partition("#")[0]) else path
+    return f"{path}.md" if markdown and not is_markdown(path) and ".md#" not in path else path
 
 
 def _link_mends(
@@ -108,17 +133,36 @@ def _respelled(target: str, meant: str, folder: str) -> str:
     return lead + path + "/" * old_path.endswith("/") + target[len(old_path) :]
 
 
-def destination(base: KnowledgeBase, entry: Entry, typed: str) -> tuple[Source, str]:
-    """The store and path in `tier/store/path`; a bare path stays in the entry's own store."""
+def locate(base: KnowledgeBase, address: str) -> tuple[Source, str] | None:
+    """The store and path in `tier/store/path`."""
     for source in base.sources:
-        if typed.strip().startswith(prefix := f"{source.address}/"):
-            return source, typed.strip().removeprefix(prefix) or entry.path
-    return entry.source, typed
+        if f"{address}/".startswith(prefix := f"{source.address}/"):
+            return source, address[len(prefix) :]
+    return None
+
+
+def destination(base: KnowledgeBase, entry: Entry, typed: str) -> tuple[Source, str]:
+    """Where `tier/store/path` or a bare path in the entry's own store points."""
+    typed = typed.strip()
+    located = locate(base, typed)
+    source, path = located or (entry.source, typed)
+    shelf = base.shelf(source.address)
+    folders = {*shelf.listing.folders, *(c.name for c in base.categories(shelf))} if shelf else ()
+    first = path.partition("/")[0]
+    foreign = "/" in path and first in (*TIERS, *(other.name for other in base.sources))
+    if path.startswith("/") or (foreign and first not in folders):
+        stores = ", ".join(f"{other.address}/" for other in base.sources if other.opened)
+        raise SpekError(
+            f"{typed} is in no store.", f"Give a path in this one, or start with one of: {stores}"
+        )
+    if located and not path:
+        return source, entry.path
+    return source, f"{path}/" if path and path in folders else path
 
 
 def destinations(base: KnowledgeBase, entry: Entry, typed: str) -> list[tuple[str, str]]:
     """(label, completed text) for the stores and categories that `typed` may be starting."""
-    source, path = destination(base, entry, typed)
+    source, path = locate(base, typed) or (entry.source, typed)
     prefix = f"{source.address}/" if typed.startswith(f"{source.address}/") else ""
     shelf = base.shelf(source.address)
     folders = [f"{prefix}{category.name}/" for category in base.categories(shelf)] if shelf else []

@@ -1,7 +1,6 @@
 """Changes to tags, and what they do to search."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from spek_tui.core.base import KnowledgeBase
@@ -105,10 +104,19 @@ def plan_replace_tag(
 
     verb = "Merge" if any(new in entry.tags for entry in base.entries) else "Rename"
     title = f"{verb} the tag {old} {'into' if verb == 'Merge' else 'to'} {new}"
-    return plan(
-        title if new else f"Delete the tag {old}",
-        *(partial(entry.layout.retag, entry=entry, edit=edit) for entry in carriers),
-    )
+
+    def retag_each(draft: Draft) -> None:
+        refusals = []
+        for entry in carriers:
+            try:
+                entry.layout.retag(draft, entry, edit)
+            except SpekError as error:
+                refusals.append(error)
+                draft.cautions.append(f"Left out: {error.message}")
+        if len(refusals) == len(carriers):
+            raise refusals[0]
+
+    return plan(title if new else f"Delete the tag {old}", retag_each)
 
 
 class TagUse(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import signal
 import subprocess
 from contextlib import nullcontext
 from pathlib import Path
@@ -13,26 +14,14 @@ from textual.app import App
 
 from spek_tui.core.errors import SpekError
 
-_PLUS_LINE = ("+{line}", "{file}")
-_AT_LINE = {
-    **dict.fromkeys(
-        (
-            "vi",
-            "vim",
-            "nvim",
-            "gvim",
-            "nano",
-            "pico",
-            "emacs",
-            "emacsclient",
-            "micro",
-            "kak",
-            "joe",
-        ),
-        _PLUS_LINE,
-    ),
-    **dict.fromkeys(("code", "codium", "cursor"), ("--goto", "{file}:{line}")),
-    **dict.fromkeys(("hx", "helix", "subl", "zed"), ("{file}:{line}",)),
+_TERMINAL_EDITORS = ("vi", "vim", "nvim", "nano", "pico", "emacs", "emacsclient", "micro", "kak")
+# How to open a file at a line, and to have an editor with a window of its own wait.
+_ARGUMENTS = {
+    **dict.fromkeys(_TERMINAL_EDITORS, ("+{line}", "{file}")),
+    **dict.fromkeys(("gvim", "mvim"), ("-f", "+{line}", "{file}")),
+    **dict.fromkeys(("code", "codium", "cursor"), ("--wait", "--goto", "{file}:{line}")),
+    **dict.fromkeys(("subl", "zed"), ("--wait", "{file}:{line}")),
+    **dict.fromkeys(("hx", "helix"), ("{file}:{line}",)),
 }
 
 
@@ -44,7 +33,7 @@ def run_editor(app: App[Any], file: Path, line: int = 1) -> None:
     editor = chosen_editor()
     try:
         command = shlex.split(editor, posix=os.name != "nt")
-        arguments = _AT_LINE.get(Path(command[0]).stem, ("{file}",))
+        arguments = _ARGUMENTS.get(Path(command[0]).stem, ("{file}",))
         command += [argument.format(file=file, line=max(line, 1)) for argument in arguments]
     except ValueError as error:
         raise SpekError(
@@ -53,10 +42,14 @@ def run_editor(app: App[Any], file: Path, line: int = 1) -> None:
     fault = ""
     # Nothing may be raised inside `suspend`, or the app would never get the terminal back.
     with nullcontext() if app.is_headless else app.suspend():
+        # Ctrl+C is the editor's now. A handler, since the editor would inherit SIG_IGN.
+        handler = signal.signal(signal.SIGINT, lambda *_: None)
         try:
             if status := subprocess.run(command, check=False).returncode:
                 fault = f"{editor} ended with status {status}, so nothing was written."
-        except (OSError, KeyboardInterrupt) as error:
-            fault = f"Cannot run {editor}: {getattr(error, 'strerror', 'interrupted')}."
+        except OSError as error:
+            fault = f"Cannot run {editor}: {error.strerror}."
+        finally:
+            signal.signal(signal.SIGINT, handler)
     if fault:
         raise SpekError(fault, "Unset $VISUAL and $EDITOR to use the built-in editor.")

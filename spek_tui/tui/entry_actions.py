@@ -7,15 +7,17 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from spek_tui.core.change import Change
-from spek_tui.core.drafts import KeptDraft
-from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.drafts import KeptDraft, unfinished_edits
+from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Entry
 from spek_tui.curation.editing import (
     destination,
     destinations,
+    locate,
     plan_delete,
     plan_edit,
     plan_move,
+    plan_restore,
     require_removable,
 )
 from spek_tui.curation.tagging import plan_retag
@@ -33,24 +35,19 @@ if TYPE_CHECKING:
 
 def edit(app: SpekApp, entry: Entry, line: int) -> None:
     document = entry.read()
-    draft = KeptDraft(app.session.project.writer.journal, str(entry.address), entry.path)
+    draft = KeptDraft(app.session.project.writer.journal, str(entry.address))
     line = (line or document.body_line) - document.line + 1
 
     def plan() -> Change:
-        return plan_edit(entry, draft.text() or b"")
-
-    def caution() -> str:
-        try:
-            if entry.read().data == draft.origin():
-                return ""
-        except NotFoundError:
-            return "This entry was deleted while you were editing. Writing brings it back."
-        return "This entry changed while you were editing. Writing replaces that work too."
+        return plan_edit(entry, draft.text() or b"", draft.origin())
 
     def put_aside(reason: str = "") -> None:
         if draft.has_work():
             said = reason or app.notice[0]
-            app.notify(f"{said} Your draft is kept: e brings it back.".strip(), severity="warning")
+            app.notify(
+                f"{said} Your draft is kept: e here, or E anywhere, brings it back.".strip(),
+                severity="warning",
+            )
         else:
             draft.discard()
             app.notify(reason, severity="error")
@@ -63,10 +60,11 @@ def edit(app: SpekApp, entry: Entry, line: int) -> None:
             close()
 
         if draft.has_work():
-            propose(app, plan, written, declined, caution)
+            propose(app, plan, written, declined)
         else:
+            # The copy stays: an editor that did not wait may still save to it.
             app.notify("Nothing to write: the text is as it was.")
-            written()
+            close()
 
     def start(afresh: bool) -> None:
         try:
@@ -88,6 +86,22 @@ def edit(app: SpekApp, entry: Entry, line: int) -> None:
         start(afresh=True)
 
 
+def list_drafts(app: SpekApp) -> None:
+    def resume(draft: KeptDraft) -> None:
+        located = locate(app.session.base, draft.key)
+        if not located:
+            app.notify(f"Its store is gone. The text is in {draft.file}", severity="warning")
+        elif entry := app.session.base.entry(located[0].address._replace(path=located[1])):
+            edit(app, entry, 0)
+        else:
+            propose(app, lambda: plan_restore(*located, draft.text() or b""), draft.discard)
+
+    if drafts := unfinished_edits(app.session.project.writer.journal):
+        app.push_screen(Picker("Drafts", [Choice(d.key, "", d) for d in drafts], resume))
+    else:
+        app.notify("You have no unfinished edits.")
+
+
 def retag(app: SpekApp, entry: Entry) -> None:
     ask_tags(app, entry, entry.tags, lambda tags: partial(plan_retag, entry, tags))
 
@@ -95,15 +109,17 @@ def retag(app: SpekApp, entry: Entry) -> None:
 def move(app: SpekApp, entry: Entry) -> None:
     require_removable(entry)
 
+    known, typed_last = app.session.base, ""
+
     def planner(typed: str) -> Callable[[], Change]:
-        base = app.session.base
+        nonlocal typed_last
+        typed_last, base = typed, app.session.base
         return lambda: plan_move(base, entry, *destination(base, entry, typed))
 
     def follow() -> None:
         if app.is_browsing:
-            app.main.open_new(known)
+            app.main.open_new(known, *destination(known, entry, typed_last))
 
-    known = app.session.base
     complete = partial(destinations, app.session.base, entry)
     field = Field("Move to (start with a store to leave this one)", entry.path, complete=complete)
     field.select_on_focus = True

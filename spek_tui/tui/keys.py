@@ -29,6 +29,7 @@ GROUPS = {
             *(Key(f"tab({n})", str(n), f"Go to {name}") for n, name in enumerate(TABS, 1)),
             Key("undo", "u", "Undo your last change, after a preview", "undo"),
             Key("history", "H", "History of changes, to undo an earlier one"),
+            Key("drafts", "E", "Drafts of edits that you have not written"),
             Key("reload", "ctrl+r", "Read the stores again"),
             Key("pane(1)", "tab", "Next pane"),
             Key("pane(-1)", "shift+tab", "Previous pane"),

@@ -72,6 +72,9 @@ def test_a_move_to_another_store_keeps_links_working(tmp_path):
         ("../x.md", "outside the store"),
         ("gotchas/../../x.md", "outside the store"),
         (" ", "empty"),
+        ("/tmp/x.md", "in no store"),
+        ("repo/nope/gotchas/", "in no store"),
+        ("gotchas/a b.md/x", "is a file"),
     ],
 )
 def test_a_bad_destination_is_refused(project, to, message):
@@ -123,3 +126,17 @@ def test_consequences_name_a_twin_and_a_secret_without_printing_it(project):
     key = "ghp_" + "a1B2c3D4e5" * 4
     (warning,) = said(project, plan_edit(entry, note("A", key).encode()))
     assert "Line 3" in warning and "secret" in warning and key not in warning
+
+
+@pytest.mark.parametrize(
+    ("theirs", "written", "caution"),
+    [
+        (b"# T\n\na\n\nB\n", b"# T\n\nA\n\nB\n", "That work is kept"),
+        (b"# T\n\nx\n\nb\n", b"# T\n\nA\n\nb\n", "replaces that work"),
+    ],
+)
+def test_an_edit_keeps_what_others_changed_elsewhere(project, theirs, written, caution):
+    (project.root / KNOWLEDGE / "gotchas/b.md").write_bytes(theirs)
+    change = plan_edit(project.entry("gotchas/b.md"), b"# T\n\nA\n\nb\n", b"# T\n\na\n\nb\n")
+    assert change.files[0].after == written
+    assert caution in said(project, change)[0]

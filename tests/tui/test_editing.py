@@ -158,3 +158,14 @@ async def test_a_deleted_untracked_entry_comes_back_after_a_restart(project, poo
         assert "Delete gotchas/pool.md" in user.text()
         await user.press("enter", "y")
     assert files_under(project.root) == before
+
+
+async def test_a_draft_whose_entry_has_gone_can_still_be_written(project, pool, editor):
+    editor("file.write_text('# Precious')")
+    async with running(project) as user:
+        await open_pool(user)
+        await user.press("e", "n")
+    pool.unlink()
+    async with running(project.root) as user:
+        await user.press("E", "enter", "y")
+    assert pool.read_text() == "# Precious"

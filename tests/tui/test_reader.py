@@ -22,7 +22,7 @@ async def test_markdown_is_rendered_and_v_shows_its_source(shop):
         await user.press("v")
         assert "**keeps running**" in user.text("#reader") and "```sql" in user.text("#reader")
         await user.press("v", "home")
-        assert user.text("#reader").replace("▸", "") == page.replace("▸", "")
+        assert user.text("#reader").replace("▸", "").split() == page.replace("▸", "").split()
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

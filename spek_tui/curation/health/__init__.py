@@ -112,6 +112,7 @@ def plan_all_fixes(findings: Iterable[Finding]) -> tuple[Change, dict[Finding, S
             fix.plan(draft)
         except SpekError as error:
             refused[finding] = error
+            draft.cautions.append(f"Left out: {error.message}")
     return draft.change(f"Fix {plural(len(fixes) - len(refused), 'finding')}"), refused
 
 

@@ -10,12 +10,10 @@ from spek_tui.tui.pages.diff import diff_page
 from spek_tui.tui.pages.page import Section, drawn
 
 
-def change_page(
-    project: Project, base: KnowledgeBase, change: Change, caution: str = ""
-) -> list[Section]:
-    from spek_tui.curation.consequences import Consequence, consequences  # Slow to import.
+def change_page(project: Project, base: KnowledgeBase, change: Change) -> list[Section]:
+    from spek_tui.curation.consequences import consequences  # Slow to import.
 
-    remarks = [Consequence(caution, True)] * bool(caution) + consequences(base, change)
+    remarks = consequences(base, change)
 
     def draw(width: int) -> list[Text]:
         lines: list[Text] = []

@@ -46,7 +46,8 @@ class Create(Dialog):
         if not self._shelves:
             raise SpekError("No store is available to hold an entry.", "Health says why.")
         self._journal = app.session.project.writer.journal
-        self._draft = KeptDraft(self._journal, "new entry", "new.json")
+        self._draft = KeptDraft(self._journal, "new-entry.json")
+        self._editors_copy = KeptDraft(self._journal, "new-entry.md")
         self._proposed = {"path": "", "tags": ""}
         self.title_field = Field("Title of the new entry")
         self.store, self.category = Chooser("Store"), Chooser("Category")
@@ -64,6 +65,8 @@ class Create(Dialog):
         kept = {}
         with suppress(SpekError, ValueError):
             kept = json.loads(self._draft.text() or b"{}")
+            if left_open := self._editors_copy.text():
+                kept = (kept or self._start) | {"body": visible(decode(left_open))}
         self._fill(kept or self._start)
         if kept:
             self.notify("Your earlier draft is back. ctrl+n starts afresh.")
@@ -145,6 +148,7 @@ class Create(Dialog):
             if field.value != self._proposed[name]:
                 fields[name] = field.value
         self._draft.save(json.dumps(fields, indent=2, ensure_ascii=False).encode())
+        self._editors_copy.discard()
         return True
 
     @on(Input.Submitted)
@@ -158,13 +162,14 @@ class Create(Dialog):
         return "Set $EDITOR first." if action == "editor" and not chosen_editor() else ""
 
     def action_editor(self) -> None:
-        copy = KeptDraft(self._journal, "new text", "new.md")
-        copy.save(self.body.text.encode())
+        self._editors_copy.save(self.body.text.encode())
         try:
-            run_editor(self.app, copy.file)
+            run_editor(self.app, self._editors_copy.file)
         finally:
-            self.body.text = visible(decode(copy.text() or b""))
-            copy.discard()
+            written = self._editors_copy.text() or b""
+            self.body.text = visible(decode(written))
+            if self.body.text.encode() != written.replace(b"\r\n", b"\n"):
+                self.notify("Control characters and bytes that are not UTF-8 became visible marks.")
 
     def action_afresh(self) -> None:
         # As an edit, so that ctrl+z in the text brings it back.
@@ -181,11 +186,12 @@ class Create(Dialog):
         def written() -> None:
             self._draft.discard()
             Dialog.action_close(self)
-            app.main.open_new(self._base)
+            app.main.open_new(self._base, source, path)
 
         propose(app, lambda: plan_create(source, path, title, tags, body), written)
 
     def action_close(self) -> None:
-        if self._save():
-            self.notify("The draft is kept: c brings it back.")
-        super().action_close()
+        if self.may_leave(self._save):
+            if self._draft.file.exists():
+                self.notify("The draft is kept: c brings it back.")
+            super().action_close()

@@ -12,6 +12,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
+from spek_tui.core.errors import SpekError
 from spek_tui.markdown.text import fold
 from spek_tui.tui.drawing import label, shortened, spread
 from spek_tui.tui.keys import bindings
@@ -46,6 +47,17 @@ class Dialog(ModalScreen[None]):
     def action_close(self) -> None:
         if self.is_active:
             self.dismiss()
+
+    def may_leave(self, save: Callable[[], object]) -> bool:
+        """Save a draft. If that fails, the person is told once before they may lose it."""
+        try:
+            save()
+        except SpekError as error:
+            if not self.has_class("unsaved"):
+                self.add_class("unsaved")
+                self.notify(f"{error} Esc again leaves without it.", severity="error")
+                return False
+        return True
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
@@ -111,7 +123,10 @@ class Picker(Dialog, Generic[T]):
     def action_submit(self) -> None:
         if (choice := self.rows.current) and self.is_active:
             self.dismiss()
-            self._chosen(choice.value)
+            try:
+                self._chosen(choice.value)
+            except SpekError as error:
+                self.app.notify(str(error), severity="error")
 
 
 def _draw_choice(choice: Choice[T], width: int) -> list[Text]:

@@ -14,7 +14,7 @@ from textual.screen import Screen
 
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.journal import Record
-from spek_tui.core.model import Entry
+from spek_tui.core.model import Entry, Source
 from spek_tui.core.scope import Scope
 from spek_tui.tui.drawing import label
 from spek_tui.tui.keys import TABS, bindings, reference
@@ -107,10 +107,12 @@ class MainScreen(Screen[None]):
         self.browse.open(entry, line)
         self.call_next(self.switch_to, self.browse)
 
-    def open_new(self, earlier: KnowledgeBase) -> None:
-        """Read the entry that has appeared since `earlier`."""
-        fresh = set(self.spek.session.base.entries).difference(earlier.entries)
-        if entry := next((e for e in fresh if not earlier.entry(e.address)), None):
+    def open_new(self, earlier: KnowledgeBase, source: Source, path: str) -> None:
+        """Read the entry just written at `path`, which may have gained a name or an ending."""
+        stem = path.strip().removesuffix(".md").lstrip("./")
+        shelf = self.spek.session.base.shelf(source.address)
+        near = (entry for entry in (shelf.entries if shelf else ()) if stem in entry.path)
+        if entry := next((e for e in near if not earlier.entry(e.address)), None):
             self.open(entry)
 
     def why_not(self, action: str) -> str:
@@ -175,6 +177,11 @@ class MainScreen(Screen[None]):
             propose(self.spek, partial(writer.plan_undo, record))
 
         self.app.push_screen(Picker("History: choose a change to undo", choices, undo))
+
+    def action_drafts(self) -> None:
+        from spek_tui.tui.entry_actions import list_drafts
+
+        list_drafts(self.spek)
 
     def action_reload(self) -> None:
         self.spek.session.rescan()

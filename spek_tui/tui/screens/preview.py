@@ -30,11 +30,10 @@ def propose(
     planner: Planner,
     written: Callable[[], object] = nothing,
     not_written: Callable[[], object] = nothing,
-    caution: Callable[[], str] = str,
     actor: Actor = "person",
 ) -> None:
     """Plan a change and show it. If its files move on meanwhile, it is planned again."""
-    Preview(planner, written, not_written, caution, actor).plan(app)
+    Preview(planner, written, not_written, actor).plan(app)
 
 
 class Preview(Dialog):
@@ -45,12 +44,11 @@ class Preview(Dialog):
         planner: Planner,
         written: Callable[[], object],
         not_written: Callable[[], object],
-        caution: Callable[[], str],
         actor: Actor,
     ) -> None:
         super().__init__()
         self._planner, self._written, self._not_written = planner, written, not_written
-        self._caution, self._actor = caution, actor
+        self._actor = actor
         self._change = Change("", ())
         self._shown_at: float | None = None
         self.pager = Pager()
@@ -63,7 +61,7 @@ class Preview(Dialog):
 
         def job(_: object) -> tuple[Change, Page]:
             change = self._planner()
-            return change, change_page(session.project, session.base, change, self._caution())
+            return change, change_page(session.project, session.base, change)
 
         def show(planned: tuple[Change, Page]) -> None:
             self._change, page = planned
@@ -72,7 +70,8 @@ class Preview(Dialog):
                 self._leave(self._written)
                 return
             stores = (s for s in session.project.sources if s.opened in {f.store for f in files})
-            where = [*(str(source.address) for source in stores), plural(len(files), "file")]
+            where = [str(source.address) for source in stores]
+            where += [plural(len(files), "file")] * (len(files) > 2)
             self.pager.entitle(self._change.title, " · ".join(where))
             self.pager.show(page)
             if self.is_attached:

@@ -10,8 +10,7 @@ from rich.text import Text
 from textual import on
 from textual.widget import Widget
 
-from spek_tui.core.change import Change, plan_fixes
-from spek_tui.core.errors import SpekError
+from spek_tui.core.change import plan_fixes
 from spek_tui.core.model import Entry, Finding, Progress
 from spek_tui.markdown.text import plural
 from spek_tui.tui.drawing import fit, label, shortened, wrap
@@ -102,17 +101,7 @@ class Health(ListTab[Finding]):
         from spek_tui.curation.health import plan_all_fixes
 
         findings = self.items
-        refused: dict[Finding, SpekError] = {}
-
-        def plan() -> Change:
-            nonlocal refused
-            change, refused = plan_all_fixes(findings)
-            return change
-
-        def left_out() -> str:
-            return " ".join(f"Left out: {error.message}" for error in list(refused.values())[:3])
-
-        propose(self.spek, plan, caution=left_out)
+        propose(self.spek, lambda: plan_all_fixes(findings)[0])
 
 
 def _draw_finding(finding: Finding, width: int, brief: bool = False) -> list[Text]:

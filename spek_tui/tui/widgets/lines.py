@@ -85,7 +85,7 @@ def with_scrollbar(
     lines: list[Text], width: int, height: int, start: float, end: float
 ) -> list[Text]:
     """Add a thumb in the last column, if the lines are only the stretch from `start` to `end`."""
-    if start <= 0 and end >= 1:
+    if not lines or (start <= 0 and end >= 1):
         return lines
     size = max(round((end - start) * height), 1)
     top = height - size if end >= 1 else min(int(start * height), height - size)

@@ -24,16 +24,32 @@ class Tree(Rows[Node]):
         self._rows: list[Node] = []
         self._toggled: set[tuple[str, ...]] = set()
         self._counted = False
+        self._missed: Node | None = None
+        """Where the cursor was before that went missing; it returns if that does."""
 
     def grow(self, root: Folder, counted: bool) -> None:
         """Show a newer outline. The cursor stays with its address."""
-        here = self.current
+        here, wanted = self.current, self._missed or self.current
         self._root, self._counted = root, counted
         self._rows = self._flatten(root)
-        self.show(self._rows, self._find(here) if here else None)
+        index = self._find(wanted) if wanted else None
+        self._missed = wanted if index is None else None
+        self.show(self._rows, self._nearest(here) if here and index is None else index)
+
+    def _nearest(self, node: Node) -> int | None:
+        """Its row, or its nearest ancestor's. None where a sibling takes its place."""
+        key = node.key if isinstance(node, Folder) else key_above(node)
+        if isinstance(node, Entry) and self._find(Folder(key)) is not None:
+            return self._find(node)
+        rows = (self._find(Folder(key[:depth])) for depth in range(len(key), 0, -1))
+        return next((row for row in rows if row is not None), None)
+
+    def go_to(self, index: int) -> None:
+        self._missed = None
+        super().go_to(index)
 
     def reveal(self, entry: Entry) -> None:
-        key = key_above(entry)
+        self._missed, key = None, key_above(entry)
         for depth in range(1, len(key) + 1):
             if not self._is_open(key[:depth]):
                 self._toggled ^= {key[:depth]}
