@@ -21,6 +21,7 @@ from spek_tui.core.store import Store
 from spek_tui.core.writer import Writer
 from spek_tui.layouts.plain import Plain
 from spek_tui.layouts.spektacular import Spektacular
+from spek_tui.stores.absent import AbsentStore
 from spek_tui.stores.file import FileStore
 
 if TYPE_CHECKING:
@@ -117,9 +118,7 @@ class Project:
         for source in self.sources:
             if source.opened and source.opened.root == root:
                 return source.opened
-        if os.path.isabs(root):
-            return FileStore(root)
-        raise SpekError(f"The store {root} is no longer available.", "Restore it in the config.")
+        return FileStore(root) if os.path.isabs(root) else AbsentStore(root)
 
 
 def existing_folder(folder: str | Path | None) -> Path:

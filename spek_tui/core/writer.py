@@ -101,23 +101,34 @@ class Writer:
     def _roll_back_pending(self) -> None:
         for record in self.journal.pending():
             files = self.recorded(record).files
-            with self._locked(file.store.root for file in files):
-                edited = self._roll_back(record.id, files)
+            try:
+                with self._locked(file.store.root for file in files):
+                    edited = self._roll_back(record.id, files)
+            except SpekError as error:
+                # It stays pending, and must not hold up writes to other stores.
+                self._notices.append(f"“{record.title}” cannot be rolled back yet. {error}")
+                continue
             notice = f"“{record.title}” was interrupted, so it was rolled back."
             if edited:
                 notice += f" Left alone, because edited since: {', '.join(edited)}."
             self._notices.append(notice)
 
     def _roll_back(self, record: int, files: Iterable[FileChange]) -> list[str]:
-        edited = []
+        """Returns the files edited since. One that fails does not keep the others changed."""
+        edited, failures = [], []
         for store, path, before, after in files:
-            if store.exists(scratch_path(path)):
-                store.delete(scratch_path(path))
-            now = read_or_none(store, path)
-            if now == after:
-                _put(store, path, before)
-            elif now != before:
-                edited.append(path)
+            try:
+                if store.exists(scratch_path(path)):
+                    store.delete(scratch_path(path))
+                now = read_or_none(store, path)
+                if now == after:
+                    _put(store, path, before)
+                elif now != before:
+                    edited.append(path)
+            except SpekError as error:
+                failures.append(error)
+        if failures:
+            raise failures[0]
         self.journal.discard(record)
         return edited
 

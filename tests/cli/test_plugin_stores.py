@@ -181,7 +181,6 @@ def test_a_file_without_a_version_is_read_again(team, plugin):
     assert [b.entries[-1].title for b in (before, before.rescan())] == ["Old", "New"]
 
 
-@pytest.mark.xfail(strict=True, reason="a change that cannot be rolled back stops every write")
 def test_a_store_that_fails_in_a_write_does_not_block_the_others(cli, team, plugin):
     team()
 
@@ -194,7 +193,6 @@ def test_a_store_that_fails_in_a_write_does_not_block_the_others(cli, team, plug
     assert cli("tag", "add", "gotchas/own.md", "ours", "--yes").status == 0
 
 
-@pytest.mark.xfail(strict=True, reason="history opens the store of every change")
 def test_history_and_undo_outlive_a_provider(cli, team, plugin):
     team()
     cli("tag", "add", "gotchas/db.md", "new", "--yes")
