@@ -84,26 +84,25 @@ def likely_variants(counts: Mapping[str, int]) -> dict[str, str]:
     chosen: dict[str, str] = {}
     for tag in sorted(counts, key=lambda t: (" " in t, -counts[t], "_" in t, len(t), t)):
         chosen.setdefault(spelling(tag), tag)
-    established = {key: tag for key, tag in chosen.items() if counts[tag] >= _ESTABLISHED}
-    slips: dict[str, str] = {}
-    for key, tag in established.items():
-        for slip in _slips(key):
-            slips.setdefault(slip, tag)
+    established = (tag for tag in chosen.values() if counts[tag] >= _ESTABLISHED)
+    slips = {slip: tag for tag in established for slip in _slips(tag)}
     variants = {}
     for tag in counts:
-        key = spelling(tag)
-        usual = slips.get(key, chosen[key]) if counts[chosen[key]] == 1 else chosen[key]
+        usual = chosen[spelling(tag)]
+        if counts[usual] == 1:
+            usual = slips.get(usual, usual)
         if usual != tag:
             variants[tag] = usual
     return variants
 
 
 def _slips(word: str) -> Iterator[str]:
-    """`word` with an inner letter dropped, doubled or swapped with the next.
+    """`word` with a letter doubled, or an inner one dropped or swapped with the next.
 
     A changed letter is left out: that is how `docker` and `locker` differ.
     """
     if _MIN_MISSPELT <= len(word) <= _MAX_MISSPELT and word.isascii():
+        yield word + word[-1] * word[-1].isalpha()
         for at in range(1, len(word) - 1):
             if word[at : at + 2].isalpha():
                 yield word[:at] + word[at + 1 :]

@@ -23,7 +23,6 @@ from tests.benchmarks import audit_score
 SEED = 1
 RIDGE = 0.5
 FULL_SIZE = 100
-NEGATIVES_KEPT = 1 / 3
 # Which scenarios teach each model. WORDING goes first: the next two build on its score.
 LESSONS = {
     "WORDING": ("cold",),
@@ -68,11 +67,7 @@ def weighted_rows(model, corpus):
             lessons.append(({n: [] for n in names}, truth))
     found = [row for lesson in lessons for row in examples(model, corpus[0], *lesson)]
     weight = 3 * min(len(corpus[1]), FULL_SIZE) / sum(right for _, right in found)
-    return [
-        (signals, right, weight if right else weight / NEGATIVES_KEPT)
-        for signals, right in found
-        if right or rng.random() < NEGATIVES_KEPT
-    ]
+    return [(signals, right, weight) for signals, right in found]
 
 
 def fit(rows, names):

@@ -1,6 +1,6 @@
 """The signals for and against a tag on one entry. The entry is never evidence about itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from heapq import nlargest
 from itertools import chain, islice
@@ -78,10 +78,13 @@ class Evidence:
 
     def known_candidates(self) -> list[str]:
         """Tags in use that the entry mentions or its neighbours carry."""
-        known, profile = self._survey.known, self.profile
-        named = filter(None, map(known.get, chain(profile.weights, profile.areas)))
-        voted = (key for key, share in self._votes.items() if share >= _VOTES_NEEDED)
-        keys = dict.fromkeys(chain(chain.from_iterable(named), voted))
+        known, profile, votes = self._survey.known, self.profile, self._votes
+        # Passing mentions are many, and on a tagged entry never win without a neighbour.
+        needed = 2 if self.keys else 0
+        keys = dict.fromkeys(key for key, share in votes.items() if share >= _VOTES_NEEDED)
+        for word in filter(known.__contains__, chain(profile.weights, profile.areas)):
+            stands_out = profile.weights.get(word, needed) >= needed
+            keys.update((key, None) for key in known[word] if stands_out or key in votes)
         usual = self._survey.usual_tag
         return [usual(key) for key in keys if key not in self.keys and self.carriers(key)]
 
@@ -106,7 +109,7 @@ class Evidence:
     def _written(self, word: str) -> str:
         """How to write a term as a tag; nothing for a run of words that only some tag joins."""
         profile = self.profile
-        usual = SUBJECTS.get(word) or self._words.usual_form(word) or profile.listed.get(word)
+        usual = SUBJECTS.get(word) or profile.listed.get(word) or self._words.usual_form(word)
         return usual or profile.phrases.get(word) or profile.forms.get(word, "")
 
     # Signals
@@ -143,14 +146,18 @@ class Evidence:
         wording = weights.WORDING.score(signals)
         # What the wording suggests counts for two entries; the base's habits soon outweigh it.
         carrying, mentioning = self._habit(key, word)
+        beside, usual = self._beside(key)
         habit = (carrying + 2 * weights.chance(wording)) / (mentioning + 2)
         return {
             "wording": wording,
             "habit": log(habit / (1 - habit)),
             "neighbours": self._votes.get(key, 0),
-            "company": self._company(key) if self.keys else 0,
+            "company": _company(beside, usual),
+            "closest company": max(beside, default=0),
+            "tags had": log1p(len(self.keys)),
             "title and file name": word in self.profile.title and word in self.profile.name,
             "in a phrase": signals["in a phrase"],
+            "named elsewhere": self.others_naming(word) > 0,
             "loose phrase": len(tag_terms(tag)) > 1 and not signals["title"],
         }
 
@@ -169,7 +176,7 @@ class Evidence:
             "empty word": word in GENERIC,
             "like carriers": self._likeness(self._use.carriers.get(key, ())) * log(carriers + 4),
             "like namers": absent and self._likeness(self._use.neighbours.about(word)),
-            "company": self._company(key),
+            "company": _company(*self._beside(key)),
         }
 
     @cached_property
@@ -227,16 +234,22 @@ class Evidence:
             mentioning += _LIKENESS[here][other] * max(mentioned[other], carried[other])
         return carrying, mentioning
 
-    def _company(self, key: str) -> float:
-        """How much likelier the tag is beside the entry's other tags than anywhere."""
-        others = [other for other in self.keys[:MAX_TAGS] if other != key]
-        if not others:
-            return 0.0
+    def _beside(self, key: str) -> tuple[list[float], float]:
+        """How often a tag goes with each of the entry's other tags, and how often with any."""
         usual = (self.carriers(key) + 0.3) / (self._others + 1)
-        together = self._use.together.get(key, {})
+        together: Mapping[str, int] = self._use.together.get(key, {})
         own = self._counted and key in self.keys
-        beside = sum(
-            (max(together.get(other, 0) - own, 0) + usual) / (self.carriers(other) + 1)
-            for other in others
-        )
-        return log(0.05 + beside / len(others) / usual)
+        beside = [
+            (max(together.get(other, 0) - own, 0) + usual) / (carriers + 1)
+            for other, carriers in self._own_carriers.items()
+            if other != key
+        ]
+        return beside, usual
+
+    @cached_property
+    def _own_carriers(self) -> dict[str, int]:
+        return {key: self.carriers(key) for key in self.keys[:MAX_TAGS]}
+
+
+def _company(beside: list[float], usual: float) -> float:
+    return log(0.05 + sum(beside) / len(beside) / usual) if beside else 0.0

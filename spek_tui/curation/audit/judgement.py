@@ -10,15 +10,15 @@ from spek_tui.curation.audit.evidence import Evidence
 from spek_tui.curation.audit.terms import tag_key, tag_term, tag_terms
 from spek_tui.curation.vocabulary import without_spaces
 
-UNSUPPORTED_FROM = 0.32
-MISSING_FROM = 0.165
-FIRST_FROM = 0.14
-_FIRST_RISE = 0.3
-_MOST_MISSING = 2
-_MOST_FIRST = 5
-_SUREST, _SUREST_NEW = 0.95, 0.8
-_LISTED = 0.6
+_UNSUPPORTED_FROM = 0.3
 _PLAINLY_NAMED = 3
+"""Mentions that support a tag whatever else is true."""
+_MISSING_FROM = 0.13
+_FURTHER_FROM = 0.5
+"""Among tagged entries, one seldom lacks two tags: a second has to be much surer."""
+_MOST_MISSING = 5
+_LISTED = 0.6
+_SUREST, _SUREST_NEW = 0.95, 0.8
 _BY_PLACE = (1.15, 0.92, 0.88, 0.7)
 """An entry is about something, so its best candidate gains; few are about four things."""
 
@@ -33,7 +33,7 @@ def unsupported(evidence: Evidence) -> Iterator[Verdict]:
         if evidence.profile.weights.get(tag_term(tag), 0) >= _PLAINLY_NAMED:
             continue
         sure = weights.chance(weights.UNSUPPORTED.score(evidence.of_unsupported(tag)))
-        if sure >= UNSUPPORTED_FROM:
+        if sure >= _UNSUPPORTED_FROM:
             yield Verdict(sure, tag)
 
 
@@ -43,7 +43,6 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
     One that needs a look anyway is topped up to `offer` with weaker ones.
     """
     model = weights.MISSING if evidence.keys else weights.FIRST
-    floor, most = _limits(evidence)
 
     def confidence(tag: str) -> float:
         sure = weights.chance(model.score(evidence.of_missing(tag)))
@@ -52,8 +51,8 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
 
     candidates = evidence.known_candidates() + evidence.new_candidates()
     ranked = sorted((Verdict(confidence(tag), tag) for tag in candidates), reverse=True)
-    found = list(islice(_distinct(evidence, ranked), max(most, offer)))
-    count = max(sum(verdict.confidence >= floor for verdict in found[:most]), not evidence.keys)
+    found = list(islice(_distinct(evidence, ranked), max(_MOST_MISSING, offer)))
+    count = _worth_raising(evidence, found)
     if count or has_findings:
         count = max(count, offer)
     if not evidence.keys:
@@ -62,12 +61,13 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
     return [Verdict(sure, without_spaces(tag)) for sure, tag in found[:count]]
 
 
-def _limits(evidence: Evidence) -> tuple[float, int]:
-    """The least confidence worth raising, and how many tags at most."""
-    if evidence.keys:
-        return MISSING_FROM, _MOST_MISSING
-    # Where most entries have tags, their habits single out the few good candidates.
-    return FIRST_FROM + _FIRST_RISE * evidence.tagged_share**2, _MOST_FIRST
+def _worth_raising(evidence: Evidence, ranked: list[Verdict]) -> int:
+    """How many of the candidates. An untagged entry always gets its best."""
+    if evidence.keys and not (ranked and ranked[0].confidence >= _MISSING_FROM):
+        return 0
+    settled = 1 if evidence.keys else evidence.tagged_share**3
+    floor = _MISSING_FROM + (_FURTHER_FROM - _MISSING_FROM) * settled
+    return 1 + sum(verdict.confidence >= floor for verdict in ranked[1:_MOST_MISSING])
 
 
 def _distinct(evidence: Evidence, ranked: list[Verdict]) -> Iterator[Verdict]:

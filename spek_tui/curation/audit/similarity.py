@@ -10,9 +10,9 @@ from operator import itemgetter, mul
 from typing import NamedTuple, TypeAlias
 
 _TERMS_KEPT = 150
-_TERMS_ASKED = 50
-_ENTRIES_PER_TERM = 40
-_SHORTLIST = 20
+_TERMS_ASKED = 40
+_ENTRIES_PER_TERM = 30
+_SHORTLIST = 16
 
 Vector: TypeAlias = dict[str, float]
 """Weight by term, heaviest first, of length 1."""
