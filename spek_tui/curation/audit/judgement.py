@@ -13,7 +13,10 @@ from spek_tui.curation.vocabulary import without_spaces
 _UNSUPPORTED_FROM = 0.3
 _PLAINLY_NAMED = 3
 """Mentions that support a tag whatever else is true."""
-_MISSING_FROM = 0.13
+_MISSING_FROM = 0.115
+_FIRST_FROM = 0.13
+_FITS_FROM = 0.2
+"""A tag in use that is this likely keeps new ones off an entry that has tags."""
 _FURTHER_FROM = 0.5
 """Among tagged entries, one seldom lacks two tags: a second has to be much surer."""
 _MOST_MISSING = 5
@@ -49,9 +52,12 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
         is_listed = tag_term(tag) in evidence.profile.listed and not evidence.keys
         return max(sure, _LISTED) if is_listed else sure
 
-    candidates = evidence.known_candidates() + evidence.new_candidates()
-    ranked = sorted((Verdict(confidence(tag), tag) for tag in candidates), reverse=True)
-    found = list(islice(_distinct(evidence, ranked), max(_MOST_MISSING, offer)))
+    found = [Verdict(confidence(tag), tag) for tag in evidence.known_candidates()]
+    known_fits = evidence.keys and any(verdict.confidence >= _FITS_FROM for verdict in found)
+    if not known_fits or len(found) < offer:
+        found += (Verdict(confidence(tag), tag) for tag in evidence.new_candidates())
+    ranked = _distinct(evidence, sorted(found, reverse=True))
+    found = list(islice(ranked, max(_MOST_MISSING, offer)))
     count = _worth_raising(evidence, found)
     if count or has_findings:
         count = max(count, offer)
@@ -66,7 +72,7 @@ def _worth_raising(evidence: Evidence, ranked: list[Verdict]) -> int:
     if evidence.keys and not (ranked and ranked[0].confidence >= _MISSING_FROM):
         return 0
     settled = 1 if evidence.keys else evidence.tagged_share**3
-    floor = _MISSING_FROM + (_FURTHER_FROM - _MISSING_FROM) * settled
+    floor = _FIRST_FROM + (_FURTHER_FROM - _FIRST_FROM) * settled
     return 1 + sum(verdict.confidence >= floor for verdict in ranked[1:_MOST_MISSING])
 
 
