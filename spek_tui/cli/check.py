@@ -77,9 +77,10 @@ def _report(
             (f"[{finding.kind}]", "dim"),
         )
         if finding.fix:
-            yield Text(f"  fix: {one_line(finding.fix.title)}", "green")
+            where = "" if finding.fix.in_bulk else ", in the app"
+            yield Text(f"  fix{where}: {one_line(finding.fix.title)}", "green")
     summary = f"{_tally(findings) or 'Nothing is wrong'}."
-    if hint and (fixable := sum(bool(finding.fix) for finding in findings)):
+    if hint and (fixable := sum(f.fix.in_bulk for f in findings if f.fix)):
         summary += f" `spek-tui check --fix` previews {plural(fixable, 'fix', 'fixes')}."
     yield Text(summary, "bold")
 

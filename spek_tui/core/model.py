@@ -143,6 +143,8 @@ class Fix(NamedTuple):
 
     title: str
     plan: Callable[[Draft], None]
+    in_bulk: bool = True
+    """False where a person has to judge the case, so that fixing everything passes it by."""
 
 
 @dataclass(frozen=True, slots=True)

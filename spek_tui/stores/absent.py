@@ -1,11 +1,13 @@
 """A store that the journal remembers and the project no longer has."""
 
-from typing import NamedTuple, NoReturn
+from dataclasses import dataclass
+from typing import NoReturn
 
 from spek_tui.core.errors import SpekError
 
 
-class AbsentStore(NamedTuple):
+@dataclass(frozen=True)
+class AbsentStore:
     root: str
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:

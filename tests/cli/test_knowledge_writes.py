@@ -9,7 +9,7 @@ import pytest
 from spek_tui.core.change import plan
 from spek_tui.core.model import Address
 from spek_tui.core.writer import Writer
-from spek_tui.curation.health import check
+from spek_tui.curation.health import check, plan_all_fixes
 from spek_tui.layouts.spektacular import usage
 from spek_tui.layouts.spektacular.knowledge import Knowledge
 from spek_tui.project import Project
@@ -199,6 +199,7 @@ def test_people_see_reads_and_what_goes_unread(store):
     project = Project.open()
     base = project.load()
     [finding] = [finding for finding in check(base) if finding.kind == "unread"]
+    assert not plan_all_fixes([finding])[0]
     assert finding.fix.title == "Delete gotchas/a.md"
     assert [file.after for file in plan("", finding.fix.plan).files] == [None]
     entry = base.entry(finding.address)

@@ -104,7 +104,7 @@ def _masked(finding: Finding) -> Finding:
 def plan_all_fixes(findings: Iterable[Finding]) -> tuple[Change, dict[Finding, SpekError]]:
     """One change with every fix that can be planned now, and why each other one cannot."""
     draft = Draft()
-    fixes = {finding: finding.fix for finding in findings if finding.fix}
+    fixes = {finding: finding.fix for finding in findings if finding.fix and finding.fix.in_bulk}
     refused = {}
     # Moves go last, so that they take along what the other fixes did to a file.
     for finding, fix in sorted(fixes.items(), key=lambda item: _removes_a_file(item[1])):

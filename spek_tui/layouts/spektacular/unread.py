@@ -65,7 +65,9 @@ def long_unread(shelf: Shelf, config: Value) -> Iterator[Finding]:
                 f"No agent has read it since {since}, and Spektacular prunes an entry "
                 f"after {plural(days, 'day')} unread."
             )
-            fix = Fix(f"Delete {entry.file}", partial(entry.layout.remove, entry=entry))
+            fix = Fix(
+                f"Delete {entry.file}", partial(entry.layout.remove, entry=entry), in_bulk=False
+            )
             yield Finding(entry.address, "unread", reason, severity="note", fix=fix)
 
 

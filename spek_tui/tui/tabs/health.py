@@ -82,8 +82,8 @@ class Health(ListTab[Finding]):
         finding = self.rows.current
         if action == "fix" and not (finding and finding.fix):
             return "There is no automatic fix for this one; e edits the entry."
-        if action == "fix_all" and not any(finding.fix for finding in self.items):
-            return "Nothing here has an automatic fix."
+        if action == "fix_all" and not any(f.fix and f.fix.in_bulk for f in self.items):
+            return "Nothing here can be fixed without a look at it."
         return ""
 
     @on(Rows.Chosen)
