@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
@@ -52,6 +52,12 @@ class KnowledgeBase:
 
     def within(self, scope: Scope = EVERYTHING) -> list[Entry]:
         return self.entries if scope == EVERYTHING else list(filter(scope.holds, self.entries))
+
+    def only(self, entries: Iterable[Entry]) -> KnowledgeBase:
+        kept = set(entries)
+        return KnowledgeBase(
+            [Shelf(s.source, [e for e in s.entries if e in kept]) for s in self.shelves]
+        )
 
     def shelf(self, address: Address) -> Shelf | None:
         return next((s for s in self.shelves if s.source.address[:2] == address[:2]), None)

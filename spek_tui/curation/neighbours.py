@@ -5,7 +5,6 @@ from functools import lru_cache
 from itertools import islice
 
 from spek_tui.core.base import KnowledgeBase
-from spek_tui.core.loading import Shelf
 from spek_tui.core.model import Entry
 from spek_tui.curation.audit.auditor import Auditor
 
@@ -31,6 +30,5 @@ def _built(base: KnowledgeBase, title: str | None) -> Auditor:
     if title is None:
         return Auditor(base)
     query = " ".join(re.findall(r"\w{3,}", title)[:_MOST_WORDS])
-    near = {hit.entry for hit in islice(base.index.search(query, cut_off=0), _NEIGHBOURHOOD)}
-    shelves = [Shelf(s.source, [e for e in s.entries if e in near]) for s in base.shelves]
-    return Auditor(KnowledgeBase(shelves))
+    near = islice(base.index.search(query, cut_off=0), _NEIGHBOURHOOD)
+    return Auditor(base.only(hit.entry for hit in near))

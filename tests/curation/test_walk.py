@@ -153,3 +153,14 @@ def test_every_ticked_removal_of_the_audit_is_in_the_diff(tmp_path):
     ]
     assert removals
     assert [(step.entry.path, tag) for step, tag in removals if tag in step.wanted] == []
+
+
+def test_a_large_base_can_be_walked_before_the_survey_ends(tmp_path):
+    entries = {f"gotchas/{n}.md": note(f"Kafka lag {n}", "Kafka lags. " * 3) for n in range(320)}
+    project = make_project(tmp_path, entries)
+    walk = Walk(project.load(), project.writer, WalkRequest())
+    early = []
+    walk.survey(found_some=lambda: early.append((walk.current(), walk.total)))
+    [(step, known)] = early
+    assert step.findings and known < 320
+    assert (walk.current(), walk.total) == (step, 320)

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 CANDIDATES = 3
 _ADDED, _REMOVED = "You added it.", "You removed it."
-_HEAD_START = 250
+_STUDIED_AT_ONCE = 300
+_SAMPLE = 120
 
 Outcome = Literal["accepted", "declined", "skipped"]
 
@@ -130,11 +131,12 @@ class Walk:
         self.declines = Declines(writer.journal)
         self.steps: list[Step] = []
         self.position = 0
-        self.surveyed = False
+        self.surveyed = self.has_head_start = False
         self.warning = ""
         self._writer = writer
         self._auditor: Auditor | None = None
         self._queue: list[tuple[float, int, Entry]] = []
+        self._queued: set[Entry] = set()
         self._lock = RLock()
 
     @property
@@ -158,17 +160,34 @@ class Walk:
         except SpekError as error:
             self.warning = str(error)
         entries = self.request.entries(self.base)
-        if not self.request.proposals:
-            self._auditor = Auditor(self.base, lambda done, total: progress(done, 2 * total))
-        for number, entry in enumerate(entries):
-            progress(len(entries) + number, 2 * len(entries))
-            with self._lock:
-                if findings := self._review(entry):
-                    surety = max(1.0 if f.confidence is None else f.confidence for f in findings)
-                    heapq.heappush(self._queue, (-surety, number, entry))
-            if found_some and number % _HEAD_START == _HEAD_START - 1 and self._queue:
+        if self.request.proposals:
+            self._enqueue(entries, progress)
+        else:
+            if found_some and len(self.base.entries) > _STUDIED_AT_ONCE:
+                # Studying a large base takes a while, so a sample gives the walk its first steps.
+                sample = entries[:: len(entries) // _SAMPLE + 1]
+                self._consult(Auditor(self.base.only(sample)))
+                self._enqueue(sample, lambda *_: progress(0, 1))
+                self.has_head_start = True
                 found_some()
+            self._consult(Auditor(self.base, lambda done, total: progress(done, 3 * total)))
+            self._enqueue(entries, lambda done, total: progress(total + 2 * done, 3 * total))
         self.surveyed = True
+
+    def _consult(self, auditor: Auditor) -> None:
+        with self._lock:
+            self._auditor = auditor
+            for step in self.steps:
+                self._learn(step.entry)
+
+    def _enqueue(self, entries: Sequence[Entry], progress: Progress) -> None:
+        for number, entry in enumerate(entries):
+            progress(number, len(entries))
+            with self._lock:
+                if entry not in self._queued and (findings := self._review(entry)):
+                    surety = max(1.0 if f.confidence is None else f.confidence for f in findings)
+                    heapq.heappush(self._queue, (-surety, len(self._queued), entry))
+                    self._queued.add(entry)
 
     def current(self) -> Step | None:
         """The step at the position, checked against its file as it is now; None at the end."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -56,6 +57,7 @@ class Audit(Tab):
         self.summary = Pager(id="summary")
         self.request = WalkRequest()
         self._walk: Walk | None = None
+        self._labelled_at = 0.0
         self._view: View | None = None
         self._shown_at: float | None = None
 
@@ -81,7 +83,7 @@ class Audit(Tab):
         if walk and walk.base.sources != base.sources:
             walk = None  # The config changed, and with it the stores.
         if walk and (walk.outcomes or (self.is_current and self._view) or walk.base is base):
-            if self.is_current:
+            if self.is_current and (walk.surveyed or walk.has_head_start):
                 self._advance(lambda: walk.follow(base), wait=False)
         elif self.should_survey:
             self._survey()
@@ -98,8 +100,14 @@ class Audit(Tab):
         def found_some() -> None:
             if walk is self._walk:
                 self._label()
-                if self.is_current and not self._view:
+                if self.is_current and not self._view and (walk.surveyed or walk.has_head_start):
                     self._advance(wait=False)
+
+        def watch(done: int, total: int) -> None:
+            tab_bar.report("auditing", done / total)
+            if time.monotonic() > self._labelled_at + 1:
+                self._labelled_at = time.monotonic()
+                found_some()
 
         def finished(_: object) -> None:
             tab_bar.report("auditing", None)
@@ -116,7 +124,7 @@ class Audit(Tab):
             "audit",
             lambda progress: walk.survey(progress, lambda: loop.call_soon_threadsafe(found_some)),
             finished,
-            watch=lambda done, total: tab_bar.report("auditing", done / total),
+            watch=watch,
         )
 
     def _advance(self, act: Callable[[], object] = nothing, wait: bool = True) -> None:
