@@ -14,6 +14,8 @@ from spek_tui.layouts.homeostat.documents.parse import (
     Splice,
     after_blank_lines,
     body_start,
+    exact_bytes,
+    exact_text,
     heading_line,
     margin_headings,
     name_and_id,
@@ -21,7 +23,7 @@ from spek_tui.layouts.homeostat.documents.parse import (
     spliced,
 )
 from spek_tui.markdown.outline import fences
-from spek_tui.markdown.text import fold, words
+from spek_tui.markdown.text import fold, newline_of, words
 
 _ID_LIMIT = 50
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
@@ -32,8 +34,15 @@ def ascii_slug(name: str, limit: int = 60) -> str:
     return "-".join(re.findall("[a-z0-9]+", normalize("NFKD", name).lower()))[:limit].rstrip("-")
 
 
+def clean(data: bytes, title: str) -> tuple[bytes, list[str]]:
+    """A document put in order, and a note of each change."""
+    cleanup = Cleanup(exact_text(data), title, newline_of(data))
+    cleanup.split_long_sections()
+    return exact_bytes(cleanup.text), cleanup.notes
+
+
 class Cleanup:
-    """A whole file's `text` as it is put in order, and a note of each change."""
+    """Settles `#` headings and ids at once. Splitting waits, as parts inherit provenance."""
 
     def __init__(self, text: str, title: str, newline: str = "\n") -> None:
         self.text = text
