@@ -1,9 +1,9 @@
 """Fitting people's text into cells. It is made safe here, and never parsed as markup."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
@@ -12,6 +12,16 @@ from spek_tui.markdown.text import match_spans, one_line, visible
 from spek_tui.tui.theme import MATCH
 
 _WRAPPER = Console()
+
+# Chinese and Japanese put no spaces between words.
+_CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003ffff"
+_OPENING = "\u201c\u2018\u3008\u300a\u300c\u300e\u3010\uff08(\\["
+_CLOSING = (
+    "\u201d\u2019\u2026\u3001\u3002\u3009\u300b\u300d\u300f\u3011\u30fc"
+    "\uff01\uff09\uff0c\uff1a\uff1b\uff1f)\\],.:;!?"
+)
+UNSPACED = re.compile(f"[{_CJK}]")
+_UNBROKEN = re.compile(rf"\s*(?:[{_OPENING}]*+(?:[{_CJK}]|[^\s{_CJK}]+)|\S+)[{_CLOSING}]*\s*")
 
 
 def label(text: str, style: str | Style = "") -> Text:
@@ -65,9 +75,29 @@ def wrap(
     indent = cell_len(str(first))
     if "\n" not in text.plain and text.cell_len <= width - indent:
         return [Text.assemble(first, text)]
-    lines = text.wrap(_WRAPPER, max(width - indent, 2), overflow="fold")
+    room = max(width - indent, 2)
+    if UNSPACED.search(text.plain):
+        lines = [part for line in text.split(allow_blank=True) for part in _filled(line, room)]
+    else:
+        lines = list(text.wrap(_WRAPPER, room, overflow="fold"))
     rest = " " * indent if rest is None else rest
     return [Text.assemble(rest if n else first, line) for n, line in enumerate(lines)]
+
+
+def _filled(line: Text, width: int) -> Iterator[Text]:
+    """Rich breaks only at spaces. This breaks between characters too, but not at punctuation."""
+    breaks, used = [], 0
+    for word in _UNBROKEN.finditer(line.plain):
+        at, bare = word.start(), word[0].rstrip()
+        for piece in chop_cells(bare, width) if cell_len(bare) > width else [bare]:
+            if used and used + cell_len(piece) > width:
+                breaks.append(at)
+                used = 0
+            at, used = at + len(piece), used + cell_len(piece)
+        used += word.end() - at
+    for part in line.divide(breaks):
+        part.truncate(width, overflow="crop")
+        yield part
 
 
 def wrap_path(path: str, width: int, lead: Text) -> list[Text]:

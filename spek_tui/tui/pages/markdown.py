@@ -11,7 +11,7 @@ from rich.text import Text
 
 from spek_tui.markdown.pieces import Piece, pieces
 from spek_tui.markdown.text import fold
-from spek_tui.tui.drawing import highlighted, label, prose, rule, washed, wrap
+from spek_tui.tui.drawing import UNSPACED, highlighted, label, prose, rule, washed, wrap
 from spek_tui.tui.pages.page import Line, Section
 
 if TYPE_CHECKING:
@@ -176,7 +176,14 @@ def _inline(node: Node) -> Text:
         return Text(" " if node.type == "softbreak" else "\n")
     if node.type in ("text", "code_inline"):
         return label(node.content, "code" if node.type == "code_inline" else "")
-    text = Text.assemble(*map(_inline, node.children))
+    parts = list(map(_inline, node.children))
+    for at, child in enumerate(node.children):
+        if child.type == "softbreak":
+            before = next((part.plain[-1] for part in reversed(parts[:at]) if part), "")
+            after = next((part.plain[0] for part in parts[at + 1 :] if part), "")
+            if UNSPACED.match(before) and UNSPACED.match(after):
+                parts[at] = Text()
+    text = Text.assemble(*parts)
     if node.type == "image":
         return Text.assemble(("[image: ", "muted"), text, ("]", "muted"))
     if node.type in _INLINE_STYLES:
