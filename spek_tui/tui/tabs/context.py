@@ -89,7 +89,10 @@ class Context(ListTab[ContextItem]):
         return [rule(heading(self.items[index]), width)]
 
     def _draw_item(self, item: ContextItem, width: int) -> list[Text]:
-        figure = Text.assemble(bar(item.tokens / self._most, width // 5), f" {item.tokens:>5,}")
+        digits = max(len(f"{self._most:,}"), 5)
+        figure = Text.assemble(
+            bar(item.tokens / self._most, width // 5), f" {item.tokens:>{digits},}"
+        )
         lines = [spread(label(item.entry.title, "" if item.text else "muted"), figure, width)]
         return lines + ([fit(label(f"  {item.note}", "warning"), width)] if item.note else [])
 
