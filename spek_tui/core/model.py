@@ -46,6 +46,8 @@ class Category(NamedTuple):
     always_applied: bool = False
     note: str = ""
     """A few words for the tree, such as a spec's status."""
+    writable: bool = True
+    """False where no entry can be added."""
 
 
 @dataclass(eq=False)

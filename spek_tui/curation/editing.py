@@ -165,7 +165,7 @@ def destinations(base: KnowledgeBase, entry: Entry, typed: str) -> list[tuple[st
     source, path = locate(base, typed) or (entry.source, typed)
     prefix = f"{source.address}/" if typed.startswith(f"{source.address}/") else ""
     shelf = base.shelf(source.address)
-    folders = [f"{prefix}{category.name}/" for category in base.categories(shelf)] if shelf else []
+    folders = [f"{prefix}{c.name}/" for c in base.categories(shelf) if c.writable] if shelf else []
     stores = [f"{other.address}/" for other in base.sources if other.opened]
     places = stores + folders if path == entry.path and not prefix else folders + stores
     untouched = typed == entry.path

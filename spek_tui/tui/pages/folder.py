@@ -57,7 +57,8 @@ def _facts(facts: dict[str, str]) -> Section:
 
 def _contents(folder: Folder, width: int) -> Iterator[Text]:
     if not folder.count:
-        yield label("Nothing here yet. Press c to write an entry.", "muted")
+        closed = folder.category and not folder.category.writable
+        yield label("Nothing here yet." + " Press c to write an entry." * (not closed), "muted")
         return
     yield label(plural(folder.count, "entry"), "bold")
     most = max((child.count for child in folder.folders.values()), default=0) or 1

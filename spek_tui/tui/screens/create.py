@@ -84,7 +84,8 @@ class Create(Dialog):
         return self._shelves[self.store.value].source
 
     def _offer_categories(self, preferred: str) -> None:
-        categories = self._base.categories(self._shelves[self.store.value])
+        shelf = self._shelves[self.store.value]
+        categories = [category for category in self._base.categories(shelf) if category.writable]
         self._categories = {category.name: category for category in categories}
         # Not one that every plan would pay for, unless the person is there or turns to it.
         modest = next((c.name for c in categories if not c.always_applied), "")
