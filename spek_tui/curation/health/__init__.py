@@ -61,6 +61,7 @@ def check(
     found += (finding for run in BASE_CHECKS for finding in run(base, scope, still_working))
     if scope != Scope(scope.tier, scope.names):
         found = [f for f in found if (entry := base.entry(f.address)) and scope.holds(entry)]
+    found = [finding for finding in found if not _is_past_mending(base, finding)]
     order = {source.address[:2]: number for number, source in enumerate(sources)}
 
     def place(finding: Finding) -> tuple[int, int, str, int]:
@@ -93,6 +94,14 @@ def _check_entries(
             subject = Subject(survey, entry, document, decode(document.data))
             for run in ENTRY_CHECKS:
                 yield from islice(run(subject), _MOST_OF_A_KIND)
+
+
+def _is_past_mending(base: KnowledgeBase, finding: Finding) -> bool:
+    """A read-only archive stays as it is. A secret there can still be revoked."""
+    entry = base.entry(finding.address)
+    if not entry or entry.writable or not entry.archived:
+        return False
+    return finding.kind not in ("secret", "unreadable")
 
 
 def _masked(finding: Finding) -> Finding:

@@ -88,4 +88,4 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _says_something(entry: Entry) -> bool:
-    return not entry.describes_category and bool(entry.folded.strip())
+    return not (entry.describes_category or entry.archived) and bool(entry.folded.strip())
