@@ -1,0 +1,72 @@
+"""What Sopify would find wrong with its base."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from spek_tui.core.errors import SpekError
+from spek_tui.core.listing import is_markdown
+from spek_tui.core.loading import Shelf
+from spek_tui.core.model import Finding, Source
+from spek_tui.layouts.sopify import retention
+from spek_tui.layouts.sopify.config import configured_mode
+from spek_tui.layouts.sopify.feedback import bad_lines
+from spek_tui.layouts.sopify.files import ACTIVE_PLAN, FEEDBACK
+from spek_tui.layouts.sopify.sync import FILE_TIMES, gates
+from spek_tui.markdown.text import decode
+
+if TYPE_CHECKING:
+    from spek_tui.layouts.sopify import Sopify
+
+_MOST_BAD_LINES = 20
+
+
+def check(layout: Sopify, shelf: Shelf) -> Iterator[Finding]:
+    source = shelf.source
+    if note := layout.passed_over():
+        yield Finding(source.address, "old-folder", note, severity="note")
+    try:
+        configured_mode(layout.root)
+    except SpekError as error:
+        yield Finding(source.address, "config", str(error), severity="warning")
+    texts = {}
+    for entry in (entry for entry in shelf.entries if entry.writable and entry.is_text):
+        with suppress(SpekError):  # The shared checks report a file that cannot be read.
+            if entry.file == FEEDBACK:
+                for line, fault in islice(bad_lines(entry.read().data), _MOST_BAD_LINES):
+                    reason = f"Line {line} {fault}. Mend or remove it."
+                    yield Finding(entry.address, "feedback", reason, line, "error")
+            elif is_markdown(entry.file):
+                texts[entry] = decode(entry.read().data)
+    yield from retention.check(texts)
+    yield from _sync(source)
+
+
+def _sync(source: Source) -> Iterator[Finding]:
+    """Never an error: a plan under way is blocked as a matter of course."""
+    try:
+        found = gates(source.store)
+    except SpekError as error:
+        state = source.address._replace(path=ACTIVE_PLAN)
+        yield Finding(state, "active-plan", str(error), severity="warning")
+        return
+    for gate in found:
+        plan = source.address._replace(path=gate.file)
+        if gate.warnings:
+            reason = f"{' '.join(gate.warnings)} The values are skip, review and required."
+            yield Finding(plan, "sync-policy", reason, severity="warning")
+        for target in gate.targets:
+            if target.blocks:
+                reason = (
+                    f"{gate.plan} cannot be finalized until {target.file} is "
+                    f"{'updated' if target.exists else 'written'}. {FILE_TIMES}"
+                )
+                address = source.address._replace(path=target.file) if target.exists else plan
+                related = plan if target.exists else None
+                yield Finding(address, "sync-required", reason, None, "warning", related=related)
+        if waiting := [t.file for t in gate.targets if t.policy == "review" and not t.updated]:
+            reason = f"Before finalizing, decide whether to change {', '.join(waiting)}."
+            yield Finding(plan, "sync-review", reason, severity="note")

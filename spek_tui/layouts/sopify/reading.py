@@ -1,0 +1,56 @@
+"""What Sopify has an agent read, in its order."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from spek_tui.core.context import ContextItem, whole
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Entry
+from spek_tui.layouts.sopify.files import ACTIVE_PLAN, ALWAYS_READ, BLUEPRINT, HANDOFF
+from spek_tui.layouts.sopify.sync import active_plan
+from spek_tui.markdown.outline import headings
+from spek_tui.markdown.text import fold, plural, words
+
+
+def reading_order(entries: Mapping[str, Entry], subject: str) -> Iterator[ContextItem]:
+    """`entries` are by file. Those that are missing are passed over."""
+
+    def read(group: str, *files: str) -> Iterator[ContextItem]:
+        present = (entries[file] for file in files if file in entries)
+        return (item._replace(group=group) for entry in present for item in whole(entry))
+
+    if state := entries.get(ACTIVE_PLAN):
+        try:
+            yield from read("active plan", *_plan_files(entries, active_plan(state.source.store)))
+        except SpekError as error:
+            yield ContextItem(state, "", "active plan", error.message)
+    yield from read("every task", *ALWAYS_READ)
+    terms = words(fold(subject))
+    for item in read("planning", *BLUEPRINT):
+        yield _narrowed(item, terms) if terms and item.text else item
+
+
+def _plan_files(entries: Mapping[str, Entry], folder: str) -> list[str]:
+    if not folder:
+        return []
+    # Older plans have no plan.md.
+    names = ("plan",) if f"{folder}/plan.md" in entries else ("background", "design", "tasks")
+    receipts = (file for file in entries if file.startswith(f"{folder}/receipts/"))
+    return [ACTIVE_PLAN, *(f"{folder}/{name}.md" for name in names), HANDOFF, *receipts]
+
+
+def _narrowed(item: ContextItem, terms: list[str]) -> ContextItem:
+    """The `##` sections that mention a term, under the text that comes before the first."""
+    starts = [heading.start for heading in headings(item.text) if heading.level == 2]
+    opening, *sections = (item.text[a:b] for a, b in pairwise([0, *starts, len(item.text)]))
+
+    def matches(text: str) -> bool:
+        return any(map(fold(text).__contains__, terms))
+
+    kept = list(filter(matches, sections))
+    if not kept and not matches(opening):
+        return item._replace(text="", note="No section mentions the topic.")
+    if len(kept) == len(sections):
+        return item
+    note = f"{len(kept)} of {plural(len(sections), 'section')}"
+    return item._replace(text=opening + "".join(kept), note=note)

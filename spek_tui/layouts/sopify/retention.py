@@ -1,0 +1,131 @@
+"""The parts of Sopify's rules on what to keep that a tool can check."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from spek_tui.core.change import Draft
+from spek_tui.core.model import Entry, Finding, Fix
+from spek_tui.layouts.sopify.files import BLUEPRINT, INDEX, TASKS
+from spek_tui.markdown.links import links
+from spek_tui.markdown.outline import fences, headings, line_at
+from spek_tui.markdown.text import fold, plural
+
+_INDEX_SECTIONS = 3
+_SHORTEST_REPEAT = 80
+"""In bytes, so that a Chinese sentence weighs about as much as its translation."""
+_ITEM = re.compile(r"^\ufeff?([ \t]*+)(?:[-*+]|\d++[.)])[ \t]++\[([ xX-])\](?![(\[]).*\n?", re.M)
+_NEXT_LINE = re.compile(r"(?:[ \t\r]*+\n)*+([ \t]++)\S.*\n?")
+_PARAGRAPH = re.compile(r"(?:^(?!#++\s|<!--)[^\S\n]*+\S.*\n?)++", re.M)
+_CONDITION = re.compile(
+    r"\b(?:when|whenever|once|until|if|unless|after|revisit|trigger|pending|blocked|needs?)\b"
+    r"|\d{4}-\d\d|[当當待等若后後时時再]|如果|一旦|直到|条件|條件|触发|前置|前提|依赖|需|場合|たら",
+    re.IGNORECASE,
+)
+
+
+class _Item(NamedTuple):
+    """A task with the lines indented under it."""
+
+    mark: str
+    start: int
+    end: int
+
+
+def check(texts: Mapping[Entry, str]) -> Iterator[Finding]:
+    """`texts` are the long-lived Markdown files."""
+    for entry, text in texts.items():
+        if entry.file == TASKS:
+            yield from _tasks(entry, text)
+        elif entry.file == INDEX:
+            yield from _index_size(entry, text)
+            yield from _unlinked(entry, text, texts)
+    yield from _repeats(texts)
+
+
+def _outside_code(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    start = 0
+    for end, resume in [*((fence.start, fence.end) for fence in fences(text)), (len(text), 0)]:
+        yield from pattern.finditer(text, start, end)
+        start = resume
+
+
+def _items(text: str) -> Iterator[_Item]:
+    for item in _outside_code(_ITEM, text):
+        end, depth = item.end(), len(item[1].expandtabs(4))
+        while (line := _NEXT_LINE.match(text, end)) and len(line[1].expandtabs(4)) > depth:
+            end = line.end()
+        yield _Item(item[2].lower(), item.start(1), end)
+
+
+def _finished(text: str) -> list[_Item]:
+    """The outermost ticked items with nothing unfinished under them."""
+    found: list[_Item] = []
+    for item in _items(text):
+        if item.mark == "x" and not (found and item.start < found[-1].end):
+            marks = {inner[2] for inner in _ITEM.finditer(text[item.start : item.end])}
+            found += [] if marks & {" ", "-"} else [item]
+    return found
+
+
+def _tasks(entry: Entry, text: str) -> Iterator[Finding]:
+    def remove_finished(draft: Draft) -> None:
+        now = draft.read(entry.source.store, entry.file).decode(errors="surrogateescape")
+        for item in reversed(_finished(now)):
+            now = now[: item.start] + now[item.end :]
+        draft.write(entry.source.store, entry.file, now.encode(errors="surrogateescape"))
+
+    if done := _finished(text):
+        count, line = plural(len(done), "finished task"), line_at(text, done[0].start)
+        reason = f"It keeps {count}. The blueprint is for unfinished work."
+        fix = Fix(f"Remove {count}", remove_finished, in_bulk=False)
+        yield Finding(entry.address, "finished-task", reason, line, "warning", fix=fix)
+    deferrals = (item for item in _items(text) if item.mark == "-")
+    if bare := [i for i in deferrals if not _CONDITION.search(text, i.start, i.end)]:
+        lines = [line_at(text, item.start) for item in bare]
+        where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+        reason = f"A deferral should say when to revisit it. There seems to be none on {where}."
+        yield Finding(entry.address, "open-deferral", reason, lines[0], "warning")
+
+
+def _index_size(index: Entry, text: str) -> Iterator[Finding]:
+    sections = [heading for heading in headings(text) if heading.level == 2]
+    if len(sections) > _INDEX_SECTIONS:
+        reason = (
+            f"The index has {len(sections)} sections, and is meant for three: the goal, the focus "
+            "and what to read next. Move the rest to the other blueprint files."
+        )
+        line = line_at(text, sections[_INDEX_SECTIONS].start)
+        yield Finding(index.address, "long-index", reason, line, "warning")
+
+
+def _unlinked(index: Entry, text: str, texts: Mapping[Entry, str]) -> Iterator[Finding]:
+    targets = (unquote(link.target.partition("#")[0]) for link in links(text))
+    linked = {fold(posixpath.normpath(f"blueprint/{target}")) for target in targets}
+    for entry in texts:
+        is_topic = posixpath.dirname(entry.file) == "blueprint" and entry.file not in BLUEPRINT
+        if is_topic and entry is not index and fold(entry.file) not in linked:
+            reason = f"It does not link to {entry.file}, so agents will not find that. Add a link."
+            yield Finding(index.address, "unlinked-topic", reason, None, "warning")
+
+
+def _repeats(texts: Mapping[Entry, str]) -> Iterator[Finding]:
+    """One finding for each pair of files. Whole copies are reported as identical instead."""
+    firsts: dict[str, Entry] = {}
+    for entry, text in texts.items():
+        shared: dict[Entry, list[int]] = {}
+        for paragraph in _outside_code(_PARAGRAPH, text):
+            squeezed = "".join(fold(paragraph[0]).split())
+            if len(squeezed.encode()) >= _SHORTEST_REPEAT:
+                first = firsts.setdefault(squeezed, entry)
+                if first.checksum != entry.checksum:
+                    shared.setdefault(first, []).append(paragraph.start())
+        for first, starts in shared.items():
+            reason = (
+                f"It repeats {plural(len(starts), 'paragraph')} of {first.file}. "
+                "Keep that text in the narrowest file that fits."
+            )
+            line = line_at(text, starts[0])
+            yield Finding(entry.address, "repeated", reason, line, "warning", related=first.address)
