@@ -134,6 +134,8 @@ def _company(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
     old, new = shift
     if not new or not new.document.body.strip() or new.entry.describes_category:
         return
+    if new.entry.archived:
+        return  # It is meant to be a copy.
     own = {version.entry.address for version in shift if version}
     twins = [e for e in base.entries if e.checksum == new.entry.checksum and e.address not in own]
     if twins:

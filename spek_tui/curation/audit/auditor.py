@@ -39,7 +39,7 @@ def auditable(
 
 
 def _has_subject(entry: Entry) -> bool:
-    return entry.is_text and not entry.describes_category
+    return entry.is_text and entry.owns_tags and not (entry.describes_category or entry.archived)
 
 
 def is_ticked(finding: Finding) -> bool:

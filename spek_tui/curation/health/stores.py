@@ -70,7 +70,7 @@ def untitled(shelf: Shelf) -> Iterator[Finding]:
 def untagged(shelf: Shelf) -> Iterator[Finding]:
     if not shelf.source.layout.uses_tags:
         return
-    taggable = [entry for entry in _notes(shelf) if entry.searchable and entry.folded.strip()]
+    taggable = [e for e in _notes(shelf) if e.searchable and e.owns_tags and e.folded.strip()]
     lacking = [entry for entry in taggable if not entry.tags]
     if len(lacking) > FEW or len(lacking) > max(len(taggable) // 2, 1):
         reason = (
