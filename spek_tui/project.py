@@ -20,6 +20,8 @@ from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.core.store import Store
 from spek_tui.core.writer import Writer
 from spek_tui.layouts.plain import Plain
+from spek_tui.layouts.sopify import Sopify
+from spek_tui.layouts.spec_memory import SpecMemory
 from spek_tui.layouts.spektacular import Spektacular
 from spek_tui.stores.absent import AbsentStore
 from spek_tui.stores.file import FileStore
@@ -27,7 +29,7 @@ from spek_tui.stores.file import FileStore
 if TYPE_CHECKING:
     from spek_tui.agents.installation import Installation
 
-LAYOUTS: tuple[type[Layout], ...] = (Spektacular,)
+LAYOUTS: tuple[type[Layout], ...] = (Spektacular, SpecMemory, Sopify)
 """In store order. The first keeps its store names when two clash."""
 
 

@@ -20,6 +20,8 @@ COMMANDS = {
     "undo": "history",
     "history": "history",
     "knowledge": "knowledge",
+    "spec": "spec",
+    "sopify": "sopify",
     "completion": "completion",
 }
 """Each command, and the module here that holds it. Only that one is loaded."""

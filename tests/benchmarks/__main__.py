@@ -46,6 +46,7 @@ def main() -> None:
         sys.exit(f"The app could not be measured. {error}")
     if find_spec("tests.benchmarks.audit_speed"):
         import_module("tests.benchmarks.audit_speed").main()
+    import_module("tests.benchmarks.spec_speed").main(options.passes)
 
 
 if __name__ == "__main__":

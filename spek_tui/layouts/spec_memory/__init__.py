@@ -1,0 +1,124 @@
+"""Specs as spec-memory keeps them, and as Kiro and spec-kit do.
+
+Every command loads this module, so the others are imported where they are needed.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spek_tui.core.change import Draft
+from spek_tui.core.errors import SpekError
+from spek_tui.core.layout import Layout, TagEdit
+from spek_tui.core.listing import Listing, Wanted, walk
+from spek_tui.core.model import Category, Detail, Entry, Finding, Progress, Source
+from spek_tui.layouts.spec_memory import paths
+from spek_tui.markdown.frontmatter import read_frontmatter
+from spek_tui.markdown.text import slug
+from spek_tui.stores.file import FileStore
+from spek_tui.stores.providers import file_source
+
+if TYPE_CHECKING:
+    from spek_tui.core.base import KnowledgeBase
+    from spek_tui.core.context import ContextItem, ContextRequest
+    from spek_tui.core.loading import Shelf
+    from spek_tui.core.operation import Operation
+
+
+class SpecMemory(Layout):
+    name = "spec-memory"
+
+    def is_present(self) -> bool:
+        return self.is_marked() or paths.holds_specs(self.root / "specs")
+
+    def is_marked(self) -> bool:
+        return any(os.path.isdir(self.root / folder) for folder in (paths.HOME, paths.KIRO))
+
+    def sources(self) -> list[Source]:
+        return [file_source(self, "repo", "specs", self.root)]
+
+    @classmethod
+    def scaffold(cls, root: Path, draft: Draft) -> None:
+        store = FileStore(root)
+        draft.write_if_absent(store, paths.INDEX, b"")
+        for folder in (paths.ACTIVE, paths.HISTORY):
+            if not os.path.isdir(root / folder):
+                draft.write(store, f"{folder}/.gitkeep", b"")
+
+    def wanted(self, source: Source) -> Wanted:
+        return paths.is_listed
+
+    def files(self, source: Source) -> Listing:
+        return walk(source.store, *paths.TOPS, wanted=paths.is_listed)
+
+    def group(self, file: str) -> str:
+        return artifact.home if (artifact := paths.artifact_at(file)) else file
+
+    def group_files(self, source: Source, file: str) -> Iterable[str]:
+        if (home := self.group(file)) != file:
+            return walk(source.store, home, wanted=paths.is_listed).versions
+        return [file] if paths.is_listed(file, False) else []
+
+    def entries(self, source: Source, files: Mapping[str, bytes]) -> Iterable[Entry]:
+        from spek_tui.layouts.spec_memory.entries import group_entries
+
+        return group_entries(source, files)
+
+    def categories(self, source: Source, entries: Sequence[Entry] = ()) -> Sequence[Category]:
+        from spek_tui.layouts.spec_memory.entries import categories
+
+        return categories(entries)
+
+    def trail(self, entry: Entry) -> Sequence[str]:
+        from spek_tui.layouts.spec_memory.entries import trail
+
+        return trail(entry)
+
+    def details(self, base: KnowledgeBase, entry: Entry) -> Iterable[Detail]:
+        from spek_tui.layouts.spec_memory.relations import details
+
+        return details(base, entry)
+
+    def operations(self, base: KnowledgeBase, entry: Entry | None) -> Iterable[Operation]:
+        from spek_tui.layouts.spec_memory.operations import operations
+
+        sources = (source for source in base.sources if source.layout is self)
+        return [operation for source in sources for operation in operations(base, source, entry)]
+
+    def check(self, base: KnowledgeBase, shelf: Shelf, progress: Progress) -> Iterable[Finding]:
+        from spek_tui.layouts.spec_memory.checks import check
+
+        return () if shelf.problem else check(shelf, progress)
+
+    def context(self, base: KnowledgeBase, request: ContextRequest) -> Iterable[ContextItem]:
+        from spek_tui.layouts.spec_memory.hook import within_cap
+
+        for item in super().context(base, request):
+            text, note = within_cap(item.text)
+            yield item._replace(text=text, group="spec index", note=item.note or note)
+
+    def new_path(self, source: Source, category: str, title: str) -> str:
+        """Another artifact of a directory spec, or else a new flat spec."""
+        folders = (f"{top}/{category}" for top in (paths.ACTIVE, *paths.TOPS) if category)
+        homes = (home for home in folders if home != paths.HISTORY and source.store.list(home))
+        return f"{next(homes, paths.ACTIVE)}/{slug(title) or 'spec'}.md"
+
+    def create(self, draft: Draft, source: Source, path: str, data: bytes) -> None:
+        if paths.is_archived(path):
+            raise SpekError(
+                f"{paths.HISTORY} holds only what archiving puts there.",
+                "Choose another path, or archive the spec.",
+                resource=path,
+            )
+        super().create(draft, source, path, data)
+        artifact = paths.artifact_at(path)
+        if artifact and artifact.kind not in paths.FOLDING_ORDER and read_frontmatter(data).tags:
+            draft.cautions.append(f"Its own tags will not count: it takes {artifact.spec}'s.")
+
+    def retag(self, draft: Draft, entry: Entry, edit: TagEdit) -> None:
+        from spek_tui.layouts.spec_memory.specs import retag
+
+        retag(draft, entry, edit)

@@ -1,0 +1,162 @@
+"""The chunks' words in SQLite FTS5. Only a cache: every use first brings it up to date."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeVar
+from unicodedata import normalize
+
+from platformdirs import user_cache_path
+
+from spek_tui.core.errors import SpekError
+from spek_tui.core.journal import state_key
+from spek_tui.core.loading import list_names
+from spek_tui.core.model import Source
+from spek_tui.layouts.spec_memory.chunks import chunks
+from spek_tui.layouts.spec_memory.index_file import Row, row_of
+from spek_tui.layouts.spec_memory.specs import Spec, by_home
+from spek_tui.markdown.text import fold, words
+from spek_tui.version import __version__
+
+T = TypeVar("T")
+
+_TABLES = (
+    "TABLE IF NOT EXISTS artifacts (file BLOB PRIMARY KEY, checksum BLOB NOT NULL)",
+    "TABLE IF NOT EXISTS specs (checksum BLOB PRIMARY KEY, row TEXT NOT NULL)",
+    "TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, file BLOB NOT NULL, number INTEGER)",
+    "INDEX IF NOT EXISTS chunks_by_file ON chunks (file)",
+    "VIRTUAL TABLE IF NOT EXISTS words USING fts5 (heading, body, tokenize = 'porter unicode61')",
+)
+_WAIT_SECONDS = 60
+_MOST_TERMS = 200
+_UNSPACED = re.compile(
+    "[\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af]+"
+)
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Cache:
+    """The specs as they are now. Text is never stored, so what is shown is always the file's."""
+
+    def __init__(self, database: sqlite3.Connection, source: Source) -> None:
+        self._database = database
+        self.contents: dict[str, bytes] = {}
+        self.rows: dict[str, Row] = {}
+        """By home."""
+        self.chunked = 0
+        self.warnings: list[str] = []
+        for table in _TABLES:
+            database.execute(f"CREATE {table}")
+        self._update(source)
+
+    def _update(self, source: Source) -> None:
+        shelf, run = list_names(source), self._database.execute
+        if shelf.problem:
+            raise shelf.problem
+        self.warnings += (f"{path}: {why.reason}" for path, why in shelf.listing.skipped.items())
+        checksums = dict(run("SELECT file, checksum FROM artifacts"))
+        old_rows = dict(run("SELECT checksum, row FROM specs"))
+        for home, artifacts in by_home(sorted(shelf.listing.versions)).items():
+            files, whole = {}, sha256()
+            for file, *_ in artifacts:
+                try:
+                    files[file] = data = source.store.read(file)
+                except SpekError as error:
+                    self.warnings.append(error.message)
+                    continue
+                name, checksum = os.fsencode(file), sha256(data).digest()
+                whole.update(name + checksum)
+                if checksums.pop(name, None) != checksum:
+                    self._add(name, checksum, data)
+            if files:
+                if not (row := old_rows.pop(whole.digest(), None)):
+                    row = json.dumps(row_of(Spec(files)))
+                    run("INSERT INTO specs VALUES (?, ?)", (whole.digest(), row))
+                self.rows[home] = Row(*json.loads(row))
+                self.contents |= files
+        for name in checksums:
+            self._drop(name)
+        self._database.executemany("DELETE FROM specs WHERE checksum = ?", zip(old_rows))
+
+    def _add(self, name: bytes, checksum: bytes, data: bytes) -> None:
+        run = self._database.execute
+        self._drop(name)
+        run("INSERT INTO artifacts VALUES (?, ?)", (name, checksum))
+        for number, chunk in enumerate(chunks(data)):
+            row = run("INSERT INTO chunks VALUES (NULL, ?, ?)", (name, number)).lastrowid
+            texts = _spaced(chunk.heading_path), _spaced(chunk.text)
+            run("INSERT INTO words (rowid, heading, body) VALUES (?, ?, ?)", (row, *texts))
+        self.chunked += 1
+
+    def _drop(self, name: bytes) -> None:
+        run = self._database.execute
+        if run("DELETE FROM artifacts WHERE file = ?", (name,)).rowcount:
+            run("DELETE FROM words WHERE rowid IN (SELECT id FROM chunks WHERE file = ?)", (name,))
+            run("DELETE FROM chunks WHERE file = ?", (name,))
+
+    def matches(self, query: str) -> Iterator[tuple[str, int, float]]:
+        """(file, the chunk's number in it, BM25 score) for any of the words, best first."""
+        terms = list(dict.fromkeys(_terms(query)))[:_MOST_TERMS]
+        if terms:
+            for name, number, score in self._database.execute(
+                "SELECT file, number, -bm25(words) AS score FROM words JOIN chunks "
+                "ON id = words.rowid WHERE words MATCH ? ORDER BY score DESC, file, number",
+                (" OR ".join(terms),),
+            ):
+                yield os.fsdecode(name), number, score
+
+
+def _spaced(text: str, last_alone: bool = True) -> str:
+    """Scripts without spaces become overlapping pairs, so that every character starts a word."""
+
+    def pairs(found: re.Match[str]) -> str:
+        run = found[0]
+        count = len(run) if last_alone else max(len(run) - 1, 1)
+        return f" {' '.join(run[at : at + 2] for at in range(count))} "
+
+    return text if text.isascii() else _UNSPACED.sub(pairs, fold(normalize("NFKC", text)))
+
+
+def _terms(query: str) -> Iterator[str]:
+    """Quoted letters and digits only. The parts of `a-b` count, and count more side by side."""
+    for word in words(fold(query)):
+        parts = _WORD.findall(_spaced(word, last_alone=False))
+        for part in parts:
+            yield f'"{part}"' + "*" * bool(len(part) == 1 and _UNSPACED.match(part))
+        if parts[1:]:
+            yield f'"{" ".join(parts)}"'
+
+
+def cache_file(source: Source) -> Path:
+    folder = user_cache_path("spek-tui", appauthor=False) / "specs"
+    return folder / f"{state_key(source.store.root)}-{__version__}.db"
+
+
+def with_cache(source: Source, use: Callable[[Cache], T], afresh: bool = False) -> T:
+    """A cache that proves to be damaged is made anew."""
+    file = cache_file(source)
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for stale in (file, Path(f"{file}-journal")) if afresh else ():
+            stale.unlink(missing_ok=True)
+        with closing(sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            result = use(Cache(database, source))
+            database.commit()
+            return result
+    except (sqlite3.Error, OSError, ValueError, TypeError, LookupError) as error:
+        if not afresh and getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
+            return with_cache(source, use, afresh=True)
+        if not isinstance(error, sqlite3.Error | OSError):
+            raise
+        raise SpekError(
+            f"Cannot use the search cache {file}: {error}.",
+            "Try again, or set XDG_CACHE_HOME to a folder that you can write to.",
+        ) from error

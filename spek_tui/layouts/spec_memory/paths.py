@@ -1,0 +1,88 @@
+"""What a path says: which spec a file belongs to, and as what."""
+
+import os
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from spek_tui.core.listing import is_markdown
+
+HOME = ".claude/specs"
+ACTIVE = f"{HOME}/active"
+HISTORY = f"{HOME}/history"
+INDEX = f"{HOME}/INDEX.md"
+KIRO = ".kiro/specs"
+TOPS = (HOME, KIRO, "specs")
+
+FOLDING_ORDER = ("readme", "spec", "requirements", "design", "discovery", "tasks", "progress")
+KINDS = (*FOLDING_ORDER, "research", "other")
+
+_PREFIXES = tuple(f"{folder}/" for folder in (ACTIVE, *TOPS))
+_MOST_PROBED = 100
+
+
+class Artifact(NamedTuple):
+    file: str
+    spec: str
+    home: str
+    """The spec's folder or, for a flat spec, its file."""
+    kind: str
+
+    @property
+    def rank(self) -> tuple[int, str]:
+        return KINDS.index(self.kind), self.file
+
+
+def is_archived(file: str) -> bool:
+    return file.startswith(f"{HISTORY}/")
+
+
+def artifact_at(file: str) -> Artifact | None:
+    """None for the index, an archived version, and whatever else is no part of a spec."""
+    prefix = next(filter(file.startswith, _PREFIXES), None)
+    if not prefix or not is_markdown(file) or is_archived(file):
+        return None
+    name, _, inner = file[len(prefix) :].partition("/")
+    if name.startswith("."):
+        return None
+    if inner:
+        return Artifact(file, name, prefix + name, _kind(inner))
+    name = name.rpartition(".")[0]
+    return None if name.lower() in ("readme", "index") else Artifact(file, name, file, "spec")
+
+
+def _kind(inner: str) -> str:
+    folder, nested, _ = inner.lower().partition("/")
+    if nested:
+        return "research" if folder == "research" else "other"
+    stem = folder.rpartition(".")[0].removeprefix(".")
+    return stem if stem in KINDS else "other"
+
+
+def is_listed(path: str, is_folder: bool) -> bool:
+    if not is_folder:
+        return path == INDEX or bool(artifact_at(path)) or (is_archived(path) and is_markdown(path))
+    if path.startswith(_PREFIXES):
+        name = path.rpartition("/")[2]
+        return not name.startswith(".") and name != "node_modules"
+    return any(prefix.startswith(f"{path}/") for prefix in _PREFIXES)
+
+
+def holds_specs(folder: Path) -> bool:
+    """Whether a folder named `specs` has spec folders in it, and not just tests, say."""
+    names = (name for name in _names(folder) if not name.startswith("."))
+    return any(_is_spec_folder(_names(folder / name)) for name in names)
+
+
+def _is_spec_folder(names: list[str]) -> bool:
+    kinds = {_kind(name) for name in names if is_markdown(name)} - {"other"}
+    has_code = any("." in name[1:] and not is_markdown(name) for name in names)
+    return bool(kinds - {"readme"} if has_code else kinds)
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        with os.scandir(folder) as items:
+            return [item.name for item in islice(items, _MOST_PROBED)]
+    except OSError:
+        return []
