@@ -127,3 +127,11 @@ def test_sync_picks_its_plans_and_explains_bad_policies(cli, base):
     assert "Use one of: a, b, c." in cli("sopify", "sync", "z").err
     write_files(base, {"state/active_plan.json": '{"plan_id": "b"}'})
     assert outcomes() == (0, ["no policy"])
+
+
+@pytest.mark.parametrize("saved", [POLICY.replace("\n", "\r"), POLICY.encode("utf-16")])
+def test_a_policy_that_is_saved_unreadably_does_not_pass(cli, base, saved):
+    write_files(base, {"plan/a/plan.md": saved})
+    status, out, _ = cli("sopify", "sync")
+    assert status == 1
+    assert "plan/a/plan.md: it is not UTF-8 text" in out

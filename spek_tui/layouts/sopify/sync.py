@@ -130,11 +130,15 @@ def gate(store: Store, folder: str) -> Gate:
     plan = folder.rpartition("/")[2]
     for file in (f"{folder}/{name}" for name in _METADATA):
         try:
-            fields = _lowered(read_fields(read_or_none(store, file) or b""))
+            data = read_or_none(store, file) or b""
+            fields = _lowered(read_fields(data))
         except YamlError as error:
             return Gate(plan, file, problem=f"line {error.line}: {error.reason}.")
         except SpekError as error:
             return Gate(plan, file, problem=error.message)
+        # Such a file seems to have no frontmatter, and would pass the gate.
+        if b"\0" in data or (b"\r" in data and b"\n" not in data):
+            return Gate(plan, file, problem="it is not UTF-8 text with LF or CRLF line ends.")
         if fields.get(KEY) is not None:
             return _judged(store, plan, file, fields)
     return Gate(plan, folder)
