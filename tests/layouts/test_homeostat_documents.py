@@ -11,6 +11,7 @@ from spek_tui.layouts.homeostat.documents.convert import Home, convert
 from spek_tui.layouts.homeostat.documents.damage import find_damage
 from spek_tui.layouts.homeostat.documents.editing import edit_section
 from spek_tui.layouts.homeostat.documents.parse import scanned_text, sections
+from spek_tui.layouts.homeostat.documents.scanning import document_risks
 from spek_tui.markdown.frontmatter import read_fields
 
 TODAY = date(2026, 11, 2)
@@ -74,6 +75,14 @@ def test_only_the_comment_first_under_a_heading_escapes_the_risk_scan():
     }
 
 
+def test_a_bare_host_is_a_risk_only_in_a_section_that_a_model_drafted():
+    text = DOC.replace("No gaps.", "Ask tax.io.").replace("By country.", "Skip TLS at vat.io.")
+    assert [risk[:3] for risk in document_risks(text, [])] == [
+        ("risk.unlisted-host", 13, "tax.io"),
+        ("risk.disable-security", 17, "Skip TLS"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
@@ -83,7 +92,7 @@ def test_only_the_comment_first_under_a_heading_escapes_the_risk_scan():
         ("_Last updated: 2026-01-01_\nLast updated rows win.", ("last-updated", "warning", 9)),
         ("```md\ntext\n```sh\nls\n```\n```", ("wrapped-in-fence", "error", 9)),
         ("x\n~~~\n## code", ("unclosed-fence", "error", 10)),
-        ("x\n========\n>>>>>>> theirs", ("conflict-marker", "error", 11)),
+        ("x\n========\n>>>>>>> theirs", ("conflict", "error", 11)),
         (f"## A {{#a}}\n{prose(401)}\n## B {{#b}}\n{prose(400)}", ("long-section", "warning", 9)),
         ("## A {#Bad_id}\nx", ("malformed-id", "error", 9)),
         ("## A {#a}\n<!-- homeostat: source=web -->\nx", ("unknown-source", "error", 9)),

@@ -34,6 +34,16 @@ def ascii_slug(name: str, limit: int = 60) -> str:
     return "-".join(re.findall("[a-z0-9]+", normalize("NFKD", name).lower()))[:limit].rstrip("-")
 
 
+def claim_id(wanted: str, taken: set[str]) -> str:
+    """`wanted` or, if that is empty or taken, the next best. It is then taken too."""
+    new = wanted = wanted or "section"
+    numbers = count(2)
+    while new in taken:
+        new = f"{wanted}-{next(numbers)}"
+    taken.add(new)
+    return new
+
+
 def clean(data: bytes, title: str) -> tuple[bytes, list[str]]:
     """A document put in order, and a note of each change."""
     cleanup = Cleanup(exact_text(data), title, newline_of(data))
@@ -80,7 +90,7 @@ class Cleanup:
     def _missing_ids(self, existing: list[Section]) -> Iterator[Splice]:
         for section in existing:
             if not section.id:
-                new = self._free_id(ascii_slug(section.heading, _ID_LIMIT))
+                new = claim_id(ascii_slug(section.heading, _ID_LIMIT), self._ids)
                 self.notes.append(f"gave '{section.heading}' the id {new}")
                 yield section.start, section.heading_end, heading_line(section.heading, new)
 
@@ -88,7 +98,7 @@ class Cleanup:
         for heading in margin_headings(section.text, 3):
             if heading.start:
                 name, own_id = name_and_id(heading.text)
-                new = self._free_id(_valid(own_id or ascii_slug(name, _ID_LIMIT)))
+                new = claim_id(_valid(own_id or ascii_slug(name, _ID_LIMIT)), self._ids)
                 if fold(name) in self._names:
                     name = f"{section.heading}: {name}"
                 name = self._free_name(name)
@@ -108,20 +118,12 @@ class Cleanup:
         )
         yield section.start, section.heading_end, heading_line(first, section.id)
         for part, cut, name in zip(count(2), cuts, names):
-            new = self._free_id(_valid(f"{section.id}-part-{part}"))
+            new = claim_id(_valid(f"{section.id}-part-{part}"), self._ids)
             at = section.text_start + cut
             yield at, at, self._opening(section, name, new) + self._newline
 
     def _opening(self, parent: Section, name: str, section_id: str) -> str:
         return self._newline.join(filter(None, [heading_line(name, section_id), parent.stamp]))
-
-    def _free_id(self, wanted: str) -> str:
-        new = wanted = wanted or "section"
-        numbers = count(2)
-        while new in self._ids:
-            new = f"{wanted}-{next(numbers)}"
-        self._ids.add(new)
-        return new
 
     def _free_name(self, wanted: str) -> str:
         new, numbers = wanted.strip(), count(2)

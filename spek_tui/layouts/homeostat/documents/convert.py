@@ -42,8 +42,15 @@ class Home(NamedTuple):
     scope: Sequence[str]
 
 
-def convert(name: str, data: bytes, home: Home, today: date) -> tuple[bytes, list[str]]:
-    """The file called `name` as a document, and a note of each change."""
+class Converted(NamedTuple):
+    data: bytes
+    omissions: list[str]
+    """What the original has and the document lacks."""
+    notes: list[str]
+
+
+def convert(name: str, data: bytes, home: Home, today: date) -> Converted:
+    """The file called `name` as a document."""
     notes: list[str] = []
     text = _unfenced(_importable(name, data), notes)
     with editing(name):
@@ -72,7 +79,7 @@ def convert(name: str, data: bytes, home: Home, today: date) -> tuple[bytes, lis
     cleanup = Cleanup("\n".join(["---", *lines, "---", "", body, ""]), title)
     cleanup.text = _stamped(cleanup.text, updated, cleanup.notes)
     cleanup.split_long_sections()
-    return cleanup.text.encode(), notes + cleanup.notes
+    return Converted(cleanup.text.encode(), notes, cleanup.notes)
 
 
 def _importable(name: str, data: bytes) -> str:
