@@ -44,6 +44,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        from spek_tui.core.crash import report_crash
+
+        print_error(SpekError(report_crash(error)))
+        return 1
 
 
 def take_folder(argv: Sequence[str]) -> tuple[list[str], str | None]:

@@ -14,6 +14,7 @@ from textual.app import App
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
+from textual.theme import Theme
 
 from spek_tui.core.errors import SpekError
 from spek_tui.core.scope import EVERYTHING, Scope
@@ -22,6 +23,7 @@ from spek_tui.tui.keyboard import Keyboard
 from spek_tui.tui.keys import refusal
 from spek_tui.tui.screens.main import MainScreen
 from spek_tui.tui.session import Session
+from spek_tui.tui.settings import load_settings
 from spek_tui.tui.theme import DARK, LIGHT, named_styles
 from spek_tui.tui.watching import Watcher
 from spek_tui.tui.widgets.footer import Footer
@@ -52,8 +54,8 @@ class SpekApp(App[str]):
         self.keyboard = Keyboard(self, self._deliver)
         self.scope = walk.scope if walk else EVERYTHING
         self.notice: tuple[str, SeverityLevel] = ("", "information")
-        self.keymap: dict[str, str] = {}
         self.watcher = Watcher(lambda: self.call_later(self._rescan))
+        self.crash: BaseException | None = None
         self.cleanup = ExitStack()
         self._walk, self._first = walk, first
         self.animation_level = "none"
@@ -63,12 +65,23 @@ class SpekApp(App[str]):
         # Assigning the theme would parse every style sheet a second time.
         self.set_reactive(App.theme, DARK.name)
         self.stylesheet.set_variables(self.get_css_variables())
+        self.settings = load_settings([theme.name for theme in self.themes])
+        if self.settings.theme not in ("", DARK.name):
+            self.choose_theme(self.settings.theme)
+
+    @property
+    def themes(self) -> list[Theme]:
+        """Ours first. Those that leave colours to the terminal cannot be blended."""
+        themes = (theme for theme in self.available_themes.values() if not theme.ansi)
+        return sorted(themes, key=lambda theme: theme not in (DARK, LIGHT))
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen()
         return self.main
 
     async def on_mount(self) -> None:
+        if self.settings.keymap:
+            self.set_keymap(self.settings.keymap)
         if self._walk:
             self.main.audit_tab.request = self._walk
             self.main.call_next(self.main.switch_to, self.main.audit_tab)
@@ -86,7 +99,7 @@ class SpekApp(App[str]):
         # A repo that is merely absent is normal, and the tree shows it. A broken config is not.
         problems = (source.problem for source in project.sources if source.problem)
         notices = [str(problem) for problem in problems if problem.code == "config_invalid"]
-        if notices := project.writer.take_notices() + notices:
+        if notices := project.writer.take_notices() + notices + self.settings.problems:
             self.notify(" ".join(notices), severity="warning")
 
     def when_idle(self, chore: Callable[[], object]) -> None:
@@ -104,6 +117,11 @@ class SpekApp(App[str]):
 
     def on_unmount(self) -> None:
         self.watcher.close()
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash = self.crash or getattr(error, "error", error)  # A worker wraps its own.
+        super()._handle_exception(error)
+        self._exit_renderables.clear()  # Textual's report would print people's text.
 
     def open_project(self, root: Path) -> None:
         self.workers.cancel_group(self, "load")

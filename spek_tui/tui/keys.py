@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from textual.binding import ActiveBinding, Binding, BindingType
+from textual.keys import format_key
 
 
 class Key(NamedTuple):
@@ -11,6 +12,8 @@ class Key(NamedTuple):
     help: str
     footer: str = ""
     """The word for the footer; without one, the key is left out of it."""
+    name: str = ""
+    """What a person's config calls it, if not by its action."""
 
 
 class Group(NamedTuple):
@@ -26,13 +29,16 @@ GROUPS = {
         "Anywhere",
         [
             Key("search", "slash", "Search", "search"),
-            *(Key(f"tab({n})", str(n), f"Go to {name}") for n, name in enumerate(TABS, 1)),
+            *(
+                Key(f"tab({n})", str(n), f"Go to {name}", name=name.lower())
+                for n, name in enumerate(TABS, 1)
+            ),
             Key("undo", "u", "Undo your last change, after a preview", "undo"),
             Key("history", "H", "History of changes, to undo an earlier one"),
             Key("drafts", "E", "Drafts of edits that you have not written"),
             Key("reload", "ctrl+r", "Read the stores again"),
-            Key("pane(1)", "tab", "Next pane"),
-            Key("pane(-1)", "shift+tab", "Previous pane"),
+            Key("pane(1)", "tab", "Next pane", name="next_pane"),
+            Key("pane(-1)", "shift+tab", "Previous pane", name="previous_pane"),
             Key("back", "escape", "Back out one level"),
             Key("palette", "ctrl+p,colon", "Command palette"),
             Key("theme", "T", "Choose a theme"),
@@ -54,12 +60,12 @@ GROUPS = {
     "move": Group(
         "Lists and text",
         [
-            Key("move(1)", "down,j", "Down"),
-            Key("move(-1)", "up,k", "Up"),
-            Key("page(1)", "pagedown,ctrl+d", "A page down"),
-            Key("page(-1)", "pageup,ctrl+u", "A page up"),
-            Key("edge(-1)", "home,g", "To the top"),
-            Key("edge(1)", "end,G", "To the bottom"),
+            Key("move(1)", "down,j", "Down", name="down"),
+            Key("move(-1)", "up,k", "Up", name="up"),
+            Key("page(1)", "pagedown,ctrl+d", "A page down", name="page_down"),
+            Key("page(-1)", "pageup,ctrl+u", "A page up", name="page_up"),
+            Key("edge(-1)", "home,g", "To the top", name="top"),
+            Key("edge(1)", "end,G", "To the bottom", name="bottom"),
         ],
         in_palette=False,
     ),
@@ -75,8 +81,8 @@ GROUPS = {
     "search": Group(
         "Search box",
         [
-            Key("step(1)", "down", "Next result", "next"),
-            Key("step(-1)", "up", "Previous result"),
+            Key("step(1)", "down", "Next result", "next", name="next"),
+            Key("step(-1)", "up", "Previous result", name="previous"),
             Key("submit", "enter", "Read the result, at the match", "read"),
             Key("screen.back", "escape", "Clear the search", "clear"),
         ],
@@ -94,8 +100,8 @@ GROUPS = {
         "Browse",
         [
             Key("why", "w", "Explain this rank", "why this rank"),
-            Key("match(1)", "n", "Next match", "next match"),
-            Key("match(-1)", "N", "Previous match"),
+            Key("match(1)", "n", "Next match", "next match", name="next_match"),
+            Key("match(-1)", "N", "Previous match", name="previous_match"),
             Key("audit", "a", "Audit the tags of this entry or folder", "audit"),
             Key("links", "o", "Open a link of this entry", "links"),
             Key("return", "backspace", "Back from a link", "back"),
@@ -148,7 +154,7 @@ GROUPS = {
         "Context",
         [
             Key("narrow", "f", "Narrow to a tier or a store", "narrow"),
-            Key("subject", "p", "Show it for a path and a budget", "path"),
+            Key("subject", "p", "Show it for one path or topic, within a budget", "for…"),
             Key("copy", "C", "Copy all of it", "copy"),
             Key("print", "P", "Quit and print all of it", "print"),
         ],
@@ -167,8 +173,8 @@ GROUPS = {
     "chooser": Group(
         "Writing",
         [
-            Key("turn(1)", "right,down,space", "Next store or category", "change"),
-            Key("turn(-1)", "left,up", "Previous store or category"),
+            Key("turn(1)", "right,down,space", "Next store or category", "change", name="forward"),
+            Key("turn(-1)", "left,up", "Previous store or category", name="backward"),
             Key("next", "enter", "Go on to the next field", "next"),
         ],
         in_palette=False,
@@ -184,10 +190,10 @@ GROUPS = {
     "queue": Group(
         "Deciding one by one",
         [
-            Key("option(0)", "y", "Take the first course, after a preview"),
-            Key("option(1)", "n", "Take the second course, after a preview"),
-            Key("step(1)", "s", "Skip for now", "skip"),
-            Key("step(-1)", "b", "Go back one entry", "back"),
+            Key("option(0)", "y", "Take the first course, after a preview", name="first"),
+            Key("option(1)", "n", "Take the second course, after a preview", name="second"),
+            Key("step(1)", "s", "Skip for now", "skip", name="next"),
+            Key("step(-1)", "b", "Go back one entry", "back", name="previous"),
         ],
         in_palette=False,
     ),
@@ -195,29 +201,18 @@ GROUPS = {
     "picker": Group(
         "Dialogs",
         [
-            Key("step(1)", "down", "Next choice"),
-            Key("step(-1)", "up", "Previous choice"),
+            Key("step(1)", "down", "Next choice", name="next"),
+            Key("step(-1)", "up", "Previous choice", name="previous"),
         ],
         in_palette=False,
     ),
 }
 
-_NAMES = {
-    "slash": "/",
-    "question_mark": "?",
-    "colon": ":",
-    "escape": "esc",
-    "pagedown": "pgdn",
-    "pageup": "pgup",
-    "up": "↑",
-    "down": "↓",
-    "left": "←",
-    "right": "→",
-}
+_NAMES = {"enter": "enter", "backspace": "backspace"}  # Textual would draw symbols.
 
 
 def binding_id(group: str, key: Key) -> str:
-    return f"{group}.{key.action.rpartition('.')[2]}"
+    return f"{group}.{key.name or key.action.rpartition('.')[2]}"
 
 
 def bindings(*groups: str) -> list[BindingType]:
@@ -236,7 +231,7 @@ def bindings(*groups: str) -> list[BindingType]:
 
 
 def key_name(keys: str) -> str:
-    return " ".join(_NAMES.get(key.strip(), key.strip()) for key in keys.split(","))
+    return " ".join(_NAMES.get(key) or format_key(key) for key in keys.split(","))
 
 
 def reference(keymap: dict[str, str]) -> dict[str, list[tuple[str, str, str]]]:

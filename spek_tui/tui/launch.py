@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from spek_tui.core.change import Change
+from spek_tui.core.errors import SpekError
 from spek_tui.markdown.text import visible
 from spek_tui.project import NoProjectError, Project, existing_folder
 from spek_tui.tui.app import SpekApp
@@ -27,11 +28,26 @@ def run_app(folder: str | None = None, walk: WalkRequest | None = None) -> int:
         project = Project(existing_folder(folder), [])
     sys.setswitchinterval(_SWITCH_SECONDS)
     app = SpekApp(project, walk)
-    with app.cleanup:
-        printed = app.run()
-    if printed:
+    if printed := _run(app):
         print(visible(printed), end="")
     return app.return_code or 0
+
+
+def _run(app: SpekApp) -> str | None:
+    with app.cleanup:
+        result = app.run()
+    if app.crash:
+        from spek_tui.core.crash import report_crash
+
+        # Drafts are saved on every key, so there is nothing left to save here.
+        drafts = app.session.project.writer.journal.folder / "drafts"
+        kept = (
+            f"Your drafts are in {drafts}: E and c bring them back."
+            if any(drafts.glob("*"))
+            else ""
+        )
+        raise SpekError(report_crash(app.crash), kept)
+    return result
 
 
 def confirm_change(project: Project, planner: Callable[[], Change]) -> bool:
@@ -47,5 +63,5 @@ def confirm_change(project: Project, planner: Callable[[], Change]) -> bool:
         propose(app, planner, lambda: leave(True), lambda: leave(False), actor="agent")
 
     app = SpekApp(project, first=lambda: app.session.rescan(then=ask))
-    app.run()
+    _run(app)
     return written

@@ -17,11 +17,15 @@ _FONT = 'font-family: Menlo, "DejaVu Sans Mono", Consolas, monospace; font-size:
 
 
 def keys_page():
-    lines = ["# Keys", "", "`?` shows these in the app. `make screenshots` writes this page."]
+    lines = [
+        "# Keys",
+        "",
+        "`?` shows these in the app. Your [config](app.md#settings) can rebind each by its name.",
+    ]
     for title, rows in reference({}).items():
-        lines += ["", f"## {title}", "", "| Keys | Action |", "|---|---|"]
-        for keys, what, _ in rows:
-            lines.append(f"| {' '.join(f'`{key}`' for key in keys.split())} | {what} |")
+        lines += ["", f"## {title}", "", "| Keys | Action | Name |", "|---|---|---|"]
+        for keys, what, name in rows:
+            lines.append(f"| {' '.join(f'`{key}`' for key in keys.split())} | {what} | `{name}` |")
     return "\n".join([*lines, ""])
 
 

@@ -22,6 +22,7 @@ from spek_tui.tui.outline import Folder, key_above
 from spek_tui.tui.pages.page import Section, paragraphs, table
 from spek_tui.tui.screens.dialogs import Choice, Picker, Viewer
 from spek_tui.tui.screens.preview import propose
+from spek_tui.tui.settings import remember_theme
 from spek_tui.tui.tabs.browse import Browse
 from spek_tui.tui.tabs.tab import Tab
 from spek_tui.tui.widgets.footer import Footer
@@ -206,16 +207,15 @@ class MainScreen(Screen[None]):
         propose(self.spek, self.spek.session.project.writer.plan_undo)
 
     def action_theme(self) -> None:
-        themes = sorted(self.app.available_themes.values(), key=lambda t: t.name[:5] != "spek-")
-        choices = [
-            Choice(theme.name, "dark" if theme.dark else "light", theme.name)
-            for theme in themes
-            if not theme.ansi
-        ]
-        self.app.push_screen(Picker("Theme", choices, self.spek.choose_theme))
+        def choose(name: str) -> None:
+            self.spek.choose_theme(name)
+            remember_theme(name)
+
+        choices = [Choice(t.name, "dark" if t.dark else "light", t.name) for t in self.spek.themes]
+        self.app.push_screen(Picker("Theme", choices, choose))
 
     def action_help(self) -> None:
-        sections = reference(self.spek.keymap)
+        sections = reference(self.spek.settings.keymap)
         page: list[Section] = []
         for title in sorted(sections, key=lambda title: title != self.tab.title):
             rows = [(label(f"{keys:<12}", "key"), label(what)) for keys, what, _ in sections[title]]

@@ -1,0 +1,97 @@
+"""The person's own theme and keys: `config.toml`, and the theme that they last chose."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_config_path
+from textual.keys import KEY_ALIASES, Keys
+
+from spek_tui.core.journal import state_folder
+from spek_tui.markdown.text import decode
+from spek_tui.tui.keys import GROUPS, binding_id
+
+_MODIFIERS = {"ctrl", "alt", "shift", "super"}
+_SPELLINGS = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", ",": "comma"}
+
+
+@dataclass
+class Settings:
+    theme: str = ""
+    keymap: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    """Whatever was wrong is left out; the rest holds."""
+
+
+def config_file() -> Path:
+    return user_config_path("spek-tui", appauthor=False) / "config.toml"
+
+
+def _chosen_theme_file() -> Path:
+    return state_folder() / "theme"
+
+
+def remember_theme(name: str) -> None:
+    with suppress(OSError):  # It still holds for this run.
+        _chosen_theme_file().parent.mkdir(parents=True, exist_ok=True)
+        _chosen_theme_file().write_text(name, "utf-8")
+
+
+def load_settings(themes: Collection[str]) -> Settings:
+    settings, file, configured_at = Settings(), config_file(), 0.0
+    if os.path.exists(file):
+        import tomllib  # Most people have no config.
+
+        try:
+            configured_at = file.stat().st_mtime
+            _read(tomllib.loads(decode(file.read_bytes())), themes, settings)
+        except (OSError, tomllib.TOMLDecodeError) as error:
+            settings.problems.append(str(getattr(error, "strerror", None) or error))
+    settings.problems = [f"In {file}: {problem}." for problem in settings.problems]
+    with suppress(OSError):
+        chosen = decode(_chosen_theme_file().read_bytes())
+        # Of the config and a choice in the app, the later one wins.
+        later = not settings.theme or _chosen_theme_file().stat().st_mtime >= configured_at
+        settings.theme = chosen if chosen in themes and later else settings.theme
+    return settings
+
+
+def _read(config: dict[str, object], themes: Collection[str], settings: Settings) -> None:
+    config = {name.lower(): value for name, value in config.items()}
+    theme, keys = str(config.pop("theme", "")).strip().lower(), config.pop("keys", {})
+    settings.problems += [f"there is no setting '{name}'; use theme or keys" for name in config]
+    if theme in themes:
+        settings.theme = theme
+    elif theme:
+        settings.problems.append(f"there is no theme '{theme}'; T lists them")
+    actions = {binding_id(name, key) for name, group in GROUPS.items() for key in group.keys}
+    for action, value in _flattened(keys):
+        names = [_key(str(name)) for name in (value if isinstance(value, list) else [value])]
+        if action not in actions:
+            settings.problems.append(f"there is no action '{action}'; docs/keys.md lists them")
+        elif not names or not all(names):
+            settings.problems.append(f'{action} needs a key such as "x", "ctrl+x" or "f2"')
+        else:
+            settings.keymap[action] = ",".join(names)
+
+
+def _flattened(table: object, prefix: str = "") -> list[tuple[str, object]]:
+    """TOML reads `entry.edit = "E"` as a table within a table."""
+    if not isinstance(table, dict):
+        return [(prefix.rstrip(".").lower() or "keys", table)]
+    return [pair for name, value in table.items() for pair in _flattened(value, f"{prefix}{name}.")]
+
+
+def _key(typed: str) -> str:
+    """Textual's name for a key, or nothing if it is not one."""
+    typed = typed.strip()
+    if len(typed) == 1:
+        return _SPELLINGS.get(typed, typed)
+    *modifiers, name = typed.lower().split("+")
+    name = _SPELLINGS.get(name, name)
+    known = len(name) == 1 or name in (*(key.value for key in Keys), *KEY_ALIASES, "comma")
+    return "+".join([*modifiers, name]) if known and _MODIFIERS.issuperset(modifiers) else ""
