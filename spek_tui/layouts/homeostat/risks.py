@@ -206,4 +206,4 @@ def _located(text: str, spans: list[tuple[tuple[int, int], str, str]]) -> Iterat
     for (start, end), code, reason in sorted(spans):
         line, counted = line + text.count("\n", counted, start), start
         excerpt = text[start : min(end, start + _EXCERPT_LIMIT)].partition("\n")[0].rstrip()
-        yield Risk(f"risk.{code}", line, excerpt, f"It {reason}.")
+        yield Risk(f"risk.{code}", line, excerpt, reason)

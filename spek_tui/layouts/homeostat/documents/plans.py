@@ -1,0 +1,121 @@
+"""Importing documents and cleaning them up, as changes, with what validation will say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from pathlib import PurePath
+from typing import TYPE_CHECKING, NamedTuple
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change, Draft
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Severity, Source
+from spek_tui.layouts.homeostat import KNOWLEDGE
+from spek_tui.layouts.homeostat.documents.cleanup import ascii_slug, claim_id, clean
+from spek_tui.layouts.homeostat.documents.convert import Home, convert
+from spek_tui.layouts.homeostat.file_checks import Fault, check_file
+from spek_tui.layouts.homeostat.rules import is_document, read_whole
+from spek_tui.markdown.secrets import mask_secrets
+from spek_tui.markdown.text import plural
+
+if TYPE_CHECKING:
+    from spek_tui.layouts.homeostat import Homeostat
+
+
+class Outcome(NamedTuple):
+    """What becomes of one document. `path` is from the project root."""
+
+    path: str
+    notes: Sequence[str]
+    faults: Sequence[Fault]
+    """What is wrong with it afterwards."""
+
+    def fault_lines(self, *severities: Severity) -> list[str]:
+        return [
+            mask_secrets(f"{self.path}:{fault.line}: {fault.severity}: {fault.reason}")
+            for fault in self.faults
+            if fault.severity in severities
+        ]
+
+
+class Plan(NamedTuple):
+    """The change's cautions name whatever was left out."""
+
+    change: Change
+    outcomes: Sequence[Outcome]
+
+    def errors(self) -> list[str]:
+        return [line for outcome in self.outcomes for line in outcome.fault_lines("error")]
+
+
+def plan_import(
+    layout: Homeostat,
+    files: Iterable[tuple[str, bytes]],
+    area: str,
+    owner: str | None,
+    scope: Sequence[str] = (),
+    force: bool = False,
+) -> Plan:
+    """`files` are names and their bytes. One that is refused stops them all."""
+    config = layout.config
+    repo, area = config.area(area)
+    globs = [glob.strip() for glob in scope if glob.strip()] or config.repos[repo].areas[area]
+    home, source = Home(area, config.member(owner, "--owner"), globs), layout.stores[repo]
+    draft, outcomes, taken = Draft(), [], set[str]()
+    for name, data in files:
+        file = f"{area}/docs/{claim_id(ascii_slug(PurePath(name).stem), taken)}.md"
+        converted = convert(name, data, home, date.today())
+        outcome = _outcome(
+            layout, source, file, converted.data, [f"imported from {name}", *converted.notes]
+        )
+        if not draft.exists(source.store, file):
+            layout.create(draft, source, file, converted.data)
+        elif force:
+            draft.write(source.store, file, converted.data)
+        else:
+            raise SpekError(
+                f"{outcome.path} already exists, so nothing was imported.",
+                f"Rename {name}, or replace that document with `docs convert --force`.",
+                resource=file,
+            )
+        draft.cautions += (f"{outcome.path}: {what}" for what in converted.omissions)
+        outcomes.append(outcome)
+    return Plan(draft.change(f"Import {plural(len(outcomes), 'document')}"), outcomes)
+
+
+def plan_cleanup(layout: Homeostat, base: KnowledgeBase) -> Plan:
+    """Every document but those whose frontmatter is invalid."""
+    draft, outcomes = Draft(), []
+    for entry in base.entries:
+        if entry.layout is not layout or not is_document(entry.file):
+            continue
+        source, file = entry.source, entry.file
+        try:
+            data = draft.read(source.store, file)
+        except SpekError as error:
+            draft.cautions.append(f"Skipped: {error.message}")
+            continue
+        outcome = _outcome(layout, source, file, data, [])
+        if any(map(_is_invalid, outcome.faults)):
+            draft.cautions.append(f"{outcome.path}: skipped, as its frontmatter is invalid")
+        else:
+            data, notes = clean(data, read_whole(file, data).title)
+            draft.write(source.store, file, data)
+            outcome = _outcome(layout, source, file, data, notes) if notes else outcome
+        outcomes.append(outcome)
+    changed = sum(bool(outcome.notes) for outcome in outcomes)
+    return Plan(draft.change(f"Clean up {plural(changed, 'document')}"), outcomes)
+
+
+def _is_invalid(fault: Fault) -> bool:
+    return fault.severity == "error" and fault.kind in ("encoding", "frontmatter", "schema")
+
+
+def _outcome(
+    layout: Homeostat, source: Source, file: str, data: bytes, notes: Sequence[str]
+) -> Outcome:
+    repo = layout.repo_of(source)
+    faults = sorted(check_file(layout.config, repo, file, data), key=lambda fault: fault.line)
+    path = "/".join(filter(None, [KNOWLEDGE, repo, file]))
+    return Outcome(path, [mask_secrets(note) for note in notes], faults)
