@@ -30,6 +30,8 @@ LESSONS = {
     "MISSING": ("miss", "miss30"),
     "UNSUPPORTED": ("unsup", "unsup30"),
 }
+# One damaged entry teaches MISSING about one tag only, so it takes more draws to settle.
+DRAWS = {"MISSING": 8}
 
 
 def examples(model, bodies, seen, truth):
@@ -56,7 +58,7 @@ def examples(model, bodies, seen, truth):
 
 def weighted_rows(model, corpus):
     rng = random.Random(SEED)
-    cases = audit_score.cases(corpus[1], SEED, draws=3)
+    cases = audit_score.cases(corpus[1], SEED, draws=DRAWS.get(model, 3))
     lessons = [(seen, truth) for name, seen, truth in cases if name in LESSONS[model]]
     if model == "FIRST":
         lessons += [audit_score.thinned(corpus[1], share, rng) for share in (0.3, 0.7)]

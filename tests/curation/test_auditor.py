@@ -82,6 +82,46 @@ def test_the_tag_that_stays_is_not_renamed_to_the_redundant_one(tmp_path):
     assert [(f.kind, f.tag) for f in found] == [("redundant", "apples")]
 
 
+def test_a_plural_that_search_needs_beside_its_singular_is_kept(tmp_path):
+    text = note("API policy", "APIs have policies.", "api, apis, policy, policies")
+    assert review(tmp_path, text, {}) == []
+
+
+def test_a_misspelt_tag_is_not_also_called_missing(tmp_path):
+    found = review(tmp_path, note("Postgres lag", TOPICS["postgres"], "postgers"))
+    assert [f.kind for f in found if "postgres" in (f.tag, f.replacement)] == ["variant"]
+
+
+def test_a_dotted_js_name_is_one_word(tmp_path):
+    found = review(tmp_path, note("Node.js streams", "Node.js buffers them."), {})
+    assert tags_of(found)[0] == "nodejs"
+    assert "javascript" not in tags_of(found)
+
+
+def test_entries_tagged_alike_settle_which_tag_is_missing(tmp_path):
+    others = {
+        f"gotchas/{tags[0]}{n}.md": note("Firing", "The kiln is hot.", tags)
+        for tags in ("raku, outdoors", "porcelain, studio")
+        for n in range(4)
+    }
+    for had, lacked in (("raku", "outdoors"), ("porcelain", "studio")):
+        text = note("Firing", "The kiln is hot.", had)
+        assert tags_of(review(tmp_path / had, text, {**BASE, **others})) == [lacked]
+
+
+@pytest.mark.parametrize("had", ["", "kafka"])
+@pytest.mark.parametrize("separator", [", ", " ", " #"])
+def test_every_tag_on_a_tags_line_starts_ticked(tmp_path, had, separator):
+    listed = ["clay", "clay-body", "glaze", "kiln", "raku", "slip", "wheel"]
+    text = note("Lag", f"{TOPICS['kafka']}\n\nTags: {separator.join(listed)}", had)
+    assert set(listed) <= set(tags_of(filter(is_ticked, review(tmp_path, text))))
+
+
+def test_a_sentence_after_tags_is_no_list(tmp_path):
+    found = review(tmp_path, note("Naming", "Tags: how we name them"), {}, offer=3)
+    assert not any("tags line" in f.reason for f in found)
+
+
 def test_a_base_without_tags_gets_a_ticked_subject_and_weaker_choices(tmp_path):
     found = review(tmp_path, note("Oiling the Zorblax on the loom", ZORBLAX), {}, offer=3)
     assert (found[0].tag, is_ticked(found[0])) == ("zorblax", True)

@@ -70,14 +70,16 @@ class Auditor:
 
             def report(kind: str, reason: str, verdict: judgement.Verdict) -> None:
                 line = _line(verdict.tag, profile, document)
-                sure = max(round(verdict.confidence, 2), 0.01)
+                sure = min(max(round(verdict.confidence, 2), 0.01), 0.99)
                 found.append(Finding(entry.address, kind, reason, line, None, sure, verdict.tag))
 
             for verdict in judgement.unsupported(evidence):
                 if not _is_overlooked(verdict.tag, profile, entry):
                     report("unsupported", why_unsupported(evidence, verdict.tag), verdict)
+            respelt = {finding.replacement for finding in found}
             for verdict in judgement.missing(evidence, offer, bool(found)):
-                report("missing", why_missing(evidence, verdict.tag), verdict)
+                if verdict.tag not in respelt:
+                    report("missing", why_missing(evidence, verdict.tag), verdict)
         return found
 
     def learn(self, entry: Entry, tags: Sequence[str]) -> None:

@@ -146,15 +146,19 @@ class Evidence:
         wording = weights.WORDING.score(signals)
         # What the wording suggests counts for two entries; the base's habits soon outweigh it.
         carrying, mentioning = self._habit(key, word)
-        beside, usual = self._beside(key)
+        carriers = self.carriers(key)
+        together: Mapping[str, int] = self._use.together.get(key, {})
+        alongside = max((together.get(other, 0) for other in self._own_carriers), default=0)
         habit = (carrying + 2 * weights.chance(wording)) / (mentioning + 2)
         return {
             "wording": wording,
             "habit": log(habit / (1 - habit)),
             "neighbours": self._votes.get(key, 0),
-            "company": _company(beside, usual),
-            "closest company": max(beside, default=0),
-            "tags had": log1p(len(self.keys)),
+            "tagged alike": self._votes_by_tags.get(key, 0),
+            "company": self._company(key),
+            "seldom apart": alongside / (carriers + 1),
+            "headings": log1p(self.profile.headings.get(word, 0)),
+            "unused subject": not carriers and word in SUBJECTS,
             "title and file name": word in self.profile.title and word in self.profile.name,
             "in a phrase": signals["in a phrase"],
             "named elsewhere": self.others_naming(word) > 0,
@@ -176,7 +180,7 @@ class Evidence:
             "empty word": word in GENERIC,
             "like carriers": self._likeness(self._use.carriers.get(key, ())) * log(carriers + 4),
             "like namers": absent and self._likeness(self._use.neighbours.about(word)),
-            "company": _company(*self._beside(key)),
+            "company": self._company(key),
         }
 
     @cached_property
@@ -193,12 +197,19 @@ class Evidence:
     @cached_property
     def _votes(self) -> dict[str, float]:
         """Each tag's share of the nearest entries. Far ones, even if nearest, say little."""
-        total = sum(similarity**2 for similarity, _ in self.nearest) + 0.01
-        votes: dict[str, float] = {}
-        for similarity, keys in self.nearest:
-            for key in keys[:MAX_TAGS]:
-                votes[key] = votes.get(key, 0) + similarity**2 / total
-        return votes
+        return _shares([(similarity**2, keys) for similarity, keys in self.nearest], doubt=0.01)
+
+    @cached_property
+    def _votes_by_tags(self) -> dict[str, float]:
+        """Each tag's share of the entries whose tags are most like this one's."""
+        own, use = set(self._own_carriers), self._use
+        sharing = (islice(use.carriers.get(key, ()), _COMPARED) for key in self._own_carriers)
+        voters = []
+        for number in set(chain.from_iterable(sharing)) - {self._number}:
+            keys = use.keys[number]
+            shared = len(own.intersection(keys))
+            voters.append(((shared / (len(own) + len(keys) - shared)) ** 3, keys))
+        return _shares(voters, doubt=0.1)
 
     @cached_property
     def _usual_similarity(self) -> float:
@@ -234,8 +245,8 @@ class Evidence:
             mentioning += _LIKENESS[here][other] * max(mentioned[other], carried[other])
         return carrying, mentioning
 
-    def _beside(self, key: str) -> tuple[list[float], float]:
-        """How often a tag goes with each of the entry's other tags, and how often with any."""
+    def _company(self, key: str) -> float:
+        """How much more often a tag goes with the entry's other tags than with any."""
         usual = (self.carriers(key) + 0.3) / (self._others + 1)
         together: Mapping[str, int] = self._use.together.get(key, {})
         own = self._counted and key in self.keys
@@ -244,12 +255,18 @@ class Evidence:
             for other, carriers in self._own_carriers.items()
             if other != key
         ]
-        return beside, usual
+        return log(0.05 + sum(beside) / len(beside) / usual) if beside else 0.0
 
     @cached_property
     def _own_carriers(self) -> dict[str, int]:
         return {key: self.carriers(key) for key in self.keys[:MAX_TAGS]}
 
 
-def _company(beside: list[float], usual: float) -> float:
-    return log(0.05 + sum(beside) / len(beside) / usual) if beside else 0.0
+def _shares(voters: list[tuple[float, tuple[str, ...]]], doubt: float) -> dict[str, float]:
+    """Each tag's share of a weighted vote, in which `doubt` is the weight cast for none."""
+    total = sum(weight for weight, _ in voters) + doubt
+    shares: dict[str, float] = {}
+    for weight, keys in voters:
+        for key in keys[:MAX_TAGS]:
+            shares[key] = shares.get(key, 0) + weight / total
+    return shares

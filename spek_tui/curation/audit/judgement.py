@@ -13,7 +13,7 @@ from spek_tui.curation.vocabulary import without_spaces
 _UNSUPPORTED_FROM = 0.3
 _PLAINLY_NAMED = 3
 """Mentions that support a tag whatever else is true."""
-_MISSING_FROM = 0.115
+_MISSING_FROM = 0.13
 _FIRST_FROM = 0.13
 _FITS_FROM = 0.2
 """A tag in use that is this likely keeps new ones off an entry that has tags."""
@@ -49,16 +49,17 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
 
     def confidence(tag: str) -> float:
         sure = weights.chance(model.score(evidence.of_missing(tag)))
-        is_listed = tag_term(tag) in evidence.profile.listed and not evidence.keys
-        return max(sure, _LISTED) if is_listed else sure
+        return max(sure, _LISTED) if _is_listed(evidence, tag) else sure
 
     found = [Verdict(confidence(tag), tag) for tag in evidence.known_candidates()]
     known_fits = evidence.keys and any(verdict.confidence >= _FITS_FROM for verdict in found)
-    if not known_fits or len(found) < offer:
+    listed = len(evidence.profile.listed)
+    if not known_fits or len(found) < offer or listed:
         found += (Verdict(confidence(tag), tag) for tag in evidence.new_candidates())
     ranked = _distinct(evidence, sorted(found, reverse=True))
-    found = list(islice(ranked, max(_MOST_MISSING, offer)))
-    count = _worth_raising(evidence, found)
+    most = _MOST_MISSING + listed
+    found = list(islice(ranked, max(most, offer)))
+    count = _worth_raising(evidence, found[:most])
     if count or has_findings:
         count = max(count, offer)
     if not evidence.keys:
@@ -73,16 +74,21 @@ def _worth_raising(evidence: Evidence, ranked: list[Verdict]) -> int:
         return 0
     settled = 1 if evidence.keys else evidence.tagged_share**3
     floor = _FIRST_FROM + (_FURTHER_FROM - _FIRST_FROM) * settled
-    return 1 + sum(verdict.confidence >= floor for verdict in ranked[1:_MOST_MISSING])
+    return 1 + sum(verdict.confidence >= floor for verdict in ranked[1:])
 
 
 def _distinct(evidence: Evidence, ranked: list[Verdict]) -> Iterator[Verdict]:
     """Without new tags that start as one had or offered does: `http-api` beside `http`."""
     taken = {word for tag in evidence.tags for word in _openings(tag)}
     for verdict in ranked:
-        if taken.isdisjoint(_openings(verdict.tag)) or evidence.carriers(tag_key(verdict.tag)):
+        was_chosen = evidence.carriers(tag_key(verdict.tag)) or _is_listed(evidence, verdict.tag)
+        if was_chosen or taken.isdisjoint(_openings(verdict.tag)):
             taken.update(_openings(verdict.tag))
             yield verdict
+
+
+def _is_listed(evidence: Evidence, tag: str) -> bool:
+    return tag_term(tag) in evidence.profile.listed
 
 
 def _openings(tag: str) -> tuple[str, ...]:

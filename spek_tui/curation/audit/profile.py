@@ -9,7 +9,16 @@ from math import log1p
 from operator import and_
 from pathlib import PurePosixPath
 
-from spek_tui.curation.audit.terms import AREAS, can_name, runs, tag_term, term, terms, tokens
+from spek_tui.curation.audit.terms import (
+    AREAS,
+    STOP_WORDS,
+    can_name,
+    runs,
+    tag_term,
+    term,
+    terms,
+    tokens,
+)
 from spek_tui.curation.audit.wordlists import FENCE_LANGUAGES
 from spek_tui.markdown.frontmatter import typed_tags
 from spek_tui.markdown.outline import fences
@@ -109,10 +118,12 @@ def _listed_tags(text: str) -> dict[str, str]:
     line = _TAGS_LINE.search(text)
     names = line[1].replace("`", "") if line else ""
     # "Tags: how we name them" is a sentence, not a list.
-    if len(names.split()) > 2 * (names.count(",") + names.count("#")) + 1:
+    is_wordy = len(names.split()) > 2 * (names.count(",") + names.count("#")) + 1
+    if is_wordy and ("," in names or not STOP_WORDS.isdisjoint(terms(names))):
         return {}
-    hyphenated = names if "#" in names else re.sub(r"(?<=\w) (?=\w)", "-", names)
-    tags = (tag.rstrip(".") for tag in typed_tags(hyphenated) if _TAG.fullmatch(tag))
+    if "," in names and "#" not in names:
+        names = re.sub(r"(?<=\w) (?=\w)", "-", names)
+    tags = (tag.rstrip(".") for tag in typed_tags(names) if _TAG.fullmatch(tag))
     return {tag_term(tag): tag for tag in tags}
 
 

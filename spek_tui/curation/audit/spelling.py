@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from spek_tui.core.model import Address, Finding
-from spek_tui.curation.vocabulary import redundant_tags, spelling, without_spaces
+from spek_tui.curation.vocabulary import redundant_tags, singular, spelling, without_spaces
 from spek_tui.markdown.text import plural, words
 
 _SURE, _LIKELY, _DOUBTFUL = 0.95, 0.8, 0.4
@@ -27,8 +27,13 @@ def spelling_findings(
             reason = "search splits a query at spaces, so no search matches this tag in full"
             replacement = without_spaces(usual or tag)
             yield finding("unreachable", reason, confidence=_SURE, replacement=replacement)
-        elif usual and usual not in redundant:
+        elif usual and usual not in redundant and not _serves_search(tag, usual, tags):
             reason = f"the base writes it {usual} on {plural(counts[usual], 'entry')}"
             clear = spelling(tag) == spelling(usual) and counts[usual] > counts[tag]
             sure = _LIKELY if clear else _DOUBTFUL
             yield finding("variant", reason, confidence=sure, replacement=usual)
+
+
+def _serves_search(tag: str, usual: str, tags: Sequence[str]) -> bool:
+    """Whether it is `apis` beside `api`: with both there, each is found only by its own word."""
+    return usual in tags and singular(tag) == singular(usual)

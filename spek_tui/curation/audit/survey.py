@@ -45,7 +45,9 @@ class Survey:
         self._entries: list[Entry] = []
         self._tags: list[Sequence[str]] = []
         self._gists: list[Packed] = []
-        for entry in entries:
+        for number, entry in enumerate(entries):
+            if not number % _PROGRESS_STEP:
+                progress(0, 2 * len(entries))  # Too quick to show, but it can be cancelled.
             self._count(entry.tags)
         done = 0
         for start in range(0, len(entries), _BATCH):

@@ -96,6 +96,8 @@ ALIASES = {
     "js": "javascript",
     "k8s": "kubernetes",
     "postgresql": "postgres",
+    "reactjs": "react",
+    "vuejs": "vue",
 }
 
 # What a code fence may be labelled, and the programming language that it means.
