@@ -92,7 +92,7 @@ def test_a_bare_host_is_a_risk_only_in_a_section_that_a_model_drafted():
         ("_Last updated: 2026-01-01_\nLast updated rows win.", ("last-updated", "warning", 9)),
         ("```md\ntext\n```sh\nls\n```\n```", ("wrapped-in-fence", "error", 9)),
         ("x\n~~~\n## code", ("unclosed-fence", "error", 10)),
-        ("x\n========\n>>>>>>> theirs", ("conflict", "error", 11)),
+        ("x\n========\n>>>>>>> theirs", ("conflict-marker", "error", 11)),
         (f"## A {{#a}}\n{prose(401)}\n## B {{#b}}\n{prose(400)}", ("long-section", "warning", 9)),
         ("## A {#Bad_id}\nx", ("malformed-id", "error", 9)),
         ("## A {#a}\n<!-- homeostat: source=web -->\nx", ("unknown-source", "error", 9)),
@@ -204,13 +204,14 @@ def test_the_clean_up_loses_no_words_cuts_no_block_and_is_done_in_one_run(blocks
     assert clean(data, "Invoices") == (data, [])
 
 
-def test_an_import_gets_frontmatter_ids_and_provenance():
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_an_import_gets_frontmatter_ids_and_provenance(newline):
     source = (
         "\ufeff```markdown\n# Refunds: how\n\nLast updated: 2025-03-01\n\nIntro.\n\n## Steps\n\n"
         '<!-- EVIDENCE: the "refund"\n job -->\n\nRun:\n\n```\n<!-- EVIDENCE: code -->\n```\n\n'
         "*Last updated: 2025-09-09*\n```\n"
     )
-    assert imported(source.replace("\n", "\r\n")).decode() == (
+    assert imported(source.replace("\n", newline)).decode() == (
         '---\ntitle: "Refunds: how"\narea: billing\nowner: mira\nscope: ["src/**"]\n'
         "updated: 2025-09-09\n---\n\nIntro.\n\n## Steps {#steps}\n"
         "<!-- homeostat: source=imported updated=2025-09-09 note=\"the 'refund' job\" -->\n\n"

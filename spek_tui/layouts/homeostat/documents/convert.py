@@ -84,7 +84,7 @@ def convert(name: str, data: bytes, home: Home, today: date) -> Converted:
 
 def _importable(name: str, data: bytes) -> str:
     try:
-        text = data.decode("utf-8-sig").replace("\r\n", "\n")
+        text = re.sub("\r\n?", "\n", data.decode("utf-8-sig"))
     except UnicodeError:
         text = "\0"
     if "\0" in text:

@@ -78,30 +78,26 @@ def _text_damage(text: str) -> Iterator[Damage]:
     breaks = [found.start() - start for found in re.finditer("\n", text)]
 
     def at(offset: int, kind: str, severity: Severity, reason: str) -> Damage:
-        return Damage(kind, severity, bisect_left(breaks, offset) + 1, reason)
+        return Damage(f"doc.{kind}", severity, bisect_left(breaks, offset) + 1, reason)
 
     if unwrapped(body) is not None:
         first = len(body) - len(body.lstrip())
-        yield at(
-            first, "doc.wrapped-in-fence", "error", "A code fence stands around the whole text."
-        )
+        yield at(first, "wrapped-in-fence", "error", "a code fence stands around the whole text")
     elif unclosed := [fence for fence in fences(body) if not fence.closed]:
-        yield at(
-            unclosed[0].start, "doc.unclosed-fence", "error", "This code fence is never closed."
-        )
+        yield at(unclosed[0].start, "unclosed-fence", "error", "this code fence is never closed")
     for marker in _CONFLICT.finditer(text):
-        reason = "A merge left its conflict marker here."
-        yield at(marker.start() - start, "conflict", "error", reason)
+        reason = "a merge left its conflict marker here"
+        yield at(marker.start() - start, "conflict-marker", "error", reason)
     dated = last_updated_lines(body)
     if len(dated) > 1:
-        reason = f"'Last updated' stands {len(dated)} times; the date belongs in `updated`."
-        yield at(dated[1].start(), "doc.repeated-last-updated", "error", reason)
+        reason = f"'Last updated' stands {len(dated)} times; the date belongs in `updated`"
+        yield at(dated[1].start(), "repeated-last-updated", "error", reason)
     elif dated:
-        reason = "The date of a 'Last updated' line belongs in `updated`."
-        yield at(dated[0].start(), "doc.last-updated", "warning", reason)
+        reason = "the date of a 'Last updated' line belongs in `updated`"
+        yield at(dated[0].start(), "last-updated", "warning", reason)
     for heading in margin_headings(body, 1):
-        reason = "A `#` heading in the body: the title belongs in the frontmatter."
-        yield at(heading.start, "doc.title-heading", "warning", reason)
+        reason = "a `#` heading in the body: the title belongs in the frontmatter"
+        yield at(heading.start, "title-heading", "warning", reason)
 
 
 def _section_damage(found: list[Section]) -> Iterator[Damage]:
@@ -110,21 +106,21 @@ def _section_damage(found: list[Section]) -> Iterator[Damage]:
     for section in found:
         line, name = section.line, f"'{section.heading}'"
         if (first := names.setdefault(fold(section.heading), line)) != line:
-            reason = f"The heading {name} is also on line {first}."
+            reason = f"the heading {name} is also on line {first}"
             yield Damage("doc.duplicate-heading", "error", line, reason)
         if not section.id:
-            yield Damage("doc.missing-id", "warning", line, f"{name} has no {{#id}}.")
+            yield Damage("doc.missing-id", "warning", line, f"{name} has no {{#id}}")
         elif not VALID_ID.fullmatch(section.id):
-            reason = f"The id '{section.id}' is not lower-case words joined by hyphens."
+            reason = f"the id '{section.id}' is not lower-case words joined by hyphens"
             yield Damage("doc.malformed-id", "error", line, reason)
         elif (first := ids.setdefault(section.id, line)) != line:
-            reason = f"The id '{section.id}' is also on line {first}."
+            reason = f"the id '{section.id}' is also on line {first}"
             yield Damage("doc.duplicate-id", "error", line, reason)
         if (source := section.provenance.get("source", SOURCES[0])) not in SOURCES:
-            reason = f"{name} has the source '{source}', which is not one of {', '.join(SOURCES)}."
+            reason = f"{name} has the source '{source}', which is not one of {', '.join(SOURCES)}"
             yield Damage("doc.unknown-source", "error", line, reason)
         if not section.text:
-            yield Damage("doc.empty-section", "warning", line, f"{name} has no text.")
+            yield Damage("doc.empty-section", "warning", line, f"{name} has no text")
         elif (size := section.size) > MAX_WORDS:
-            reason = f"{name} has {size:,} words; the limit is {MAX_WORDS}."
+            reason = f"{name} has {size:,} words; the limit is {MAX_WORDS}"
             yield Damage("doc.long-section", "warning", line, reason)

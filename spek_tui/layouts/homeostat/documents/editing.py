@@ -96,7 +96,7 @@ def _refuse_damage(before: str, after: str, section_id: str) -> None:
     for damage in find_damage(after):
         if damage.severity == "error" and damage.kind not in known:
             raise SpekError(
-                f"The edit would damage the document. {damage.reason}", "Change the text."
+                f"The edit would damage the document: {damage.reason}.", "Change the text."
             )
     if all(section.id != section_id for section in sections(after)):
         raise SpekError(
