@@ -1,0 +1,177 @@
+"""`homeostat …`: validating, curating and adding to Homeostat's rules and documents."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from spek_tui.cli import homeostat_docs
+from spek_tui.cli.check import report
+from spek_tui.cli.options import DryRun, Json, Yes
+from spek_tui.cli.terminal import UsageError, emit_json, show
+from spek_tui.cli.writing import review
+from spek_tui.core.change import Change
+from spek_tui.core.model import Entry
+from spek_tui.curation.report import findings_json
+from spek_tui.layouts.homeostat import Homeostat, curating, learning, validation
+from spek_tui.markdown.frontmatter import typed_tags
+
+RuleId = Annotated[str, typer.Argument(metavar="ID", help="The rule's id.")]
+By = Annotated[
+    str, typer.Option("--by", metavar="MEMBER", help="Who you are, unless the team is of one.")
+]
+
+commands = typer.Typer()
+homeostat = typer.Typer(help="Validate, curate and add to Homeostat's rules and documents.")
+commands.add_typer(homeostat, name="homeostat")
+homeostat.add_typer(homeostat_docs.commands, name="docs")
+
+
+@homeostat.command()
+def validate(
+    context: typer.Context,
+    as_json: Json = False,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Replace stale scores, and fill in missing figures.")
+    ] = False,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> int:
+    """Check every rule and document. Exits 1 if a finding is an error."""
+    if fix and as_json:
+        raise UsageError("--fix prints a diff, not JSON.", "Use one of --fix and --json.")
+    if not fix and (yes or dry_run):
+        raise UsageError("Only --fix writes anything.", "Add --fix, or leave that option out.")
+    project, layout = homeostat_docs.open_homeostat(context)
+    if fix:
+        review(project, validation.plan_refresh(layout), yes=yes, dry_run=dry_run)
+    base = layout.loaded()
+    findings = validation.validate(layout, base)
+    if as_json:
+        emit_json(findings_json(base, findings))
+    else:
+        show(report(project, base, findings, hint=True))
+    return int(any(finding.severity == "error" for finding in findings))
+
+
+def _text(flag: str, words: str, metavar: str = "TEXT") -> object:
+    return typer.Option(flag, metavar=metavar, help=words)
+
+
+@homeostat.command()
+def learn(
+    context: typer.Context,
+    title: Annotated[str, _text("--title", "The rule, as a short instruction.")] = "",
+    rule: Annotated[str, _text("--rule", "What to do, in 60 words. Else the title.")] = "",
+    why: Annotated[str, _text("--why", "The reason, in 100 words.")] = "",
+    example: Annotated[str, _text("--example", "An example.")] = "",
+    area: Annotated[str, _text("--area", "With several repos, REPO/AREA.", "AREA")] = "",
+    owner: Annotated[
+        str, _text("--owner", "Who you are, unless the team is of one.", "MEMBER")
+    ] = "",
+    topic: Annotated[str, _text("--topic", "Else chosen by the rule's words.", "TOPIC")] = "",
+    kind: Annotated[str, _text("--kind", "Such as convention or decision.", "KIND")] = "",
+    rejected: Annotated[
+        bool, typer.Option("--rejected", help="Record a rejected decision.")
+    ] = False,
+    scope: Annotated[
+        list[str] | None, _text("--scope", "Else the area's. Repeatable.", "GLOB")
+    ] = None,
+    tags: Annotated[list[str] | None, _text("--tag", "Repeatable.", "TAG")] = None,
+    name: Annotated[str, _text("--id", "Else made from the title.", "ID")] = "",
+    reviewer: Annotated[str, _text("--risk-reviewed-by", "Who judged it safe.", "MEMBER")] = "",
+    doc: Annotated[str, _text("--doc", "Change this document instead.", "AREA/TOPIC")] = "",
+    section: Annotated[str, _text("--section", "Its section. A new id adds one.", "ID")] = "",
+    text: Annotated[str, _text("--text", "The section's text.")] = "",
+    heading: Annotated[str, _text("--heading", "The section's new heading.")] = "",
+    append: Annotated[bool, typer.Option("--append", help="Add the text as a paragraph.")] = False,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Add a rule or, with --doc, change one section of a document."""
+    of_rule = (title, rule, why, example, area, topic, kind, rejected, scope, tags, name, reviewer)
+    is_rule = title and why and area and not any((doc, section, text, heading, append))
+    if not is_rule and (any(of_rule) or not (doc and section and text)):
+        raise UsageError(
+            "A rule needs --title, --why and --area; a section needs --doc, --section and --text.",
+            "Give the options of one or the other.",
+        )
+    project, layout = homeostat_docs.open_homeostat(context)
+    if is_rule:
+        lesson = learning.Lesson(title, rule or title, why, area, owner, topic, kind)._replace(
+            scope=scope or (),
+            tags=typed_tags(",".join(tags or ())),
+            example=example,
+            id=name,
+            rejected=rejected,
+            risk_reviewed_by=reviewer,
+        )
+        change = learning.plan_learn(layout, lesson)
+    else:
+        change = learning.plan_section(
+            layout, doc, section, text, owner, append=append, heading=heading
+        )
+    only_adds_files = all(file.before is None for file in change.files)
+    review(project, change, yes=yes or only_adds_files, dry_run=dry_run)
+
+
+def _decide(
+    context: typer.Context,
+    name: str,
+    planner: Callable[[Homeostat, Entry], Change],
+    yes: bool,
+    dry_run: bool,
+    documents_too: bool = False,
+) -> None:
+    project, layout = homeostat_docs.open_homeostat(context)
+    base = layout.loaded()
+    documents = curating.documents(layout, base) if documents_too else ()
+    named = (entry for entry in documents if curating.document_name(layout, entry) == name)
+    entry = next(named, None) or curating.find_rule(base, name)
+    review(project, planner(layout, entry), yes=yes, dry_run=dry_run, base=base)
+
+
+@homeostat.command()
+def accept(context: typer.Context, name: RuleId, yes: Yes = False, dry_run: DryRun = False) -> None:
+    """Make a rule active, ending its conflicts and retiring the rule that it supersedes."""
+    _decide(context, name, curating.plan_accept, yes, dry_run)
+
+
+@homeostat.command()
+def retire(context: typer.Context, name: RuleId, yes: Yes = False, dry_run: DryRun = False) -> None:
+    """Stop giving a rule to agents."""
+    _decide(context, name, curating.plan_retire, yes, dry_run)
+
+
+@homeostat.command()
+def confirm(
+    context: typer.Context, name: RuleId, yes: Yes = False, dry_run: DryRun = False
+) -> None:
+    """Record that a rule still holds today."""
+    _decide(context, name, curating.plan_confirm, yes, dry_run)
+
+
+@homeostat.command()
+def flag(
+    context: typer.Context,
+    name: RuleId,
+    reason: Annotated[str, _text("--reason", "What is wrong with it.")],
+    by: By = "",
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Report a rule as wrong, which lowers its score and sends it back to review."""
+    _decide(context, name, partial(curating.plan_flag, reason=reason, by=by), yes, dry_run)
+
+
+@homeostat.command("sign-off")
+def sign_off(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="ID", help="A rule's id, or AREA/TOPIC.")],
+    by: By = "",
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Show the risky instructions of a rule or document, and record that they are safe."""
+    _decide(context, name, partial(curating.plan_sign_off, by=by), yes, dry_run, documents_too=True)

@@ -1,0 +1,133 @@
+"""The last step of a person's change: figures are brought up to date, and new errors refused."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from spek_tui.core.change import Draft
+from spek_tui.core.errors import SpekError
+from spek_tui.core.listing import is_wanted
+from spek_tui.core.model import Entry, Source
+from spek_tui.layouts.homeostat.cross_checks import ONE_SIDED, by_id, check_links
+from spek_tui.layouts.homeostat.entries import RuleEntry, read_entries, rule_entries
+from spek_tui.layouts.homeostat.file_checks import check_file
+from spek_tui.layouts.homeostat.rules import Rule
+from spek_tui.layouts.homeostat.safety import risks_in
+from spek_tui.layouts.homeostat.writing import count_tokens, rescore
+from spek_tui.markdown.secrets import mask_secrets
+
+if TYPE_CHECKING:
+    from spek_tui.layouts.homeostat import Homeostat
+
+_MOST_NAMED = 3
+
+
+class _File(NamedTuple):
+    source: Source
+    path: str
+    data: bytes
+
+
+class _Error(NamedTuple):
+    kind: str
+    identity: str
+    """The same for an error that was there before, wherever it has moved."""
+    message: str
+
+
+def finish(layout: Homeostat, draft: Draft) -> None:
+    before, after = _touched(layout, draft)
+    old = _rules(before)
+    _refresh(layout, draft, old, _rules(after))
+    after = _touched(layout, draft)[1]
+    new = _rules(after)
+    known, found = list(_errors(layout, before)), list(_errors(layout, after))
+    # Only a change to ids or links can upset other rules, so most edits never read them.
+    if sorted(_links(e.rule) for e in old) != sorted(_links(e.rule) for e in new):
+        files = {(file.source, file.path) for file in (*before, *after)}
+        others = [e for e in rule_entries(layout.loaded()) if (e.source, e.file) not in files]
+        known += _link_errors([*others, *old])
+        found += _link_errors([*others, *new])
+    allowed = Counter(error[:2] for error in known)
+    refusals: list[str] = []
+    for error in found:
+        allowed[error[:2]] -= 1
+        if allowed[error[:2]] < 0:
+            # A conflict is recorded in two edits, and the first has to get through.
+            (draft.cautions if error.kind == ONE_SIDED else refusals).append(error.message)
+    if refusals:
+        raise SpekError(
+            mask_secrets(f"Homeostat would refuse this. {' '.join(refusals[:_MOST_NAMED])}"),
+            "Nothing was written.",
+        )
+    draft.cautions += _unreviewed(layout, old, new)
+
+
+def _touched(layout: Homeostat, draft: Draft) -> tuple[list[_File], list[_File]]:
+    files = [
+        (source, file)
+        for file in draft.change("").files
+        for source in layout.sources()
+        if file.store.root == source.store.root and is_wanted(layout.wanted(source), file.path)
+    ]
+    return (
+        [_File(source, f.path, f.before) for source, f in files if f.before is not None],
+        [_File(source, f.path, f.after) for source, f in files if f.after is not None],
+    )
+
+
+def _rules(files: Sequence[_File]) -> list[RuleEntry]:
+    entries: Iterator[Entry] = (entry for file in files for entry in read_entries(*file))
+    return [entry for entry in entries if isinstance(entry, RuleEntry)]
+
+
+def _links(rule: Rule) -> list[str]:
+    return [rule.id, rule.status, rule.text("supersedes"), *rule.texts("conflictsWith")]
+
+
+def _refresh(
+    layout: Homeostat, draft: Draft, old: Sequence[RuleEntry], new: Sequence[RuleEntry]
+) -> None:
+    """A count stands while its body does, and so does one that the person changed."""
+    earlier, untouched = by_id(old), {entry.checksum for entry in old}
+    for entry in new:
+        rule, was = entry.rule, earlier.get(entry.rule.id)
+        if entry.checksum in untouched or entry.problem or not rule.fields:
+            continue
+        rescore(draft, entry, layout.config)
+        if "tokens" not in rule.fields or (
+            was
+            and was.rule.text("tokens") == rule.text("tokens")
+            and was.rule.whole_body.split() != rule.whole_body.split()
+        ):
+            count_tokens(draft, entry)
+
+
+def _errors(layout: Homeostat, files: Sequence[_File]) -> Iterator[_Error]:
+    for source, path, data in files:
+        for fault in check_file(layout.config, layout.repo_of(source), path, data):
+            if fault.severity == "error":
+                identity = fault.key + re.sub(r"\d+", "", fault.reason)
+                yield _Error(fault.kind, identity, f"{path}, line {fault.line}: {fault.reason}")
+
+
+def _link_errors(entries: Sequence[RuleEntry]) -> Iterator[_Error]:
+    for finding in check_links(entries):
+        yield _Error(finding.kind, finding.reason, f"{finding.address.path}: {finding.reason}")
+
+
+def _unreviewed(
+    layout: Homeostat, old: Sequence[RuleEntry], new: Sequence[RuleEntry]
+) -> Iterator[str]:
+    """An earlier sign-off also covers a risk that its member never saw."""
+    earlier = by_id(old)
+    for entry in new:
+        was, member = earlier.get(entry.rule.id), entry.rule.text("riskReviewedBy")
+        if was and member and was.rule.text("riskReviewedBy") == member:
+            seen = {risk.excerpt for risk in risks_in(was.rule, layout.config)}
+            for risk in risks_in(entry.rule, layout.config):
+                if risk.excerpt not in seen:
+                    yield f"{risk.reason} It is new since {member} signed the rule off."

@@ -1,0 +1,173 @@
+"""What the palette offers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from typing import TYPE_CHECKING
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change
+from spek_tui.core.errors import SpekError
+from spek_tui.core.model import Entry
+from spek_tui.core.operation import Decision, Decisions, Operation, Place, Places, Question
+from spek_tui.layouts.homeostat import curating
+from spek_tui.layouts.homeostat.config import GENERAL, Config
+from spek_tui.layouts.homeostat.documents.operations import document_operations
+from spek_tui.layouts.homeostat.documents.parse import sections
+from spek_tui.layouts.homeostat.entries import RuleEntry, rule_entries
+from spek_tui.layouts.homeostat.learning import Lesson, plan_learn, plan_section
+from spek_tui.layouts.homeostat.rules import area_of, is_document
+from spek_tui.layouts.homeostat.schema import KINDS
+from spek_tui.layouts.homeostat.score import staleness
+from spek_tui.layouts.homeostat.validation import plan_refresh, validate
+from spek_tui.markdown.secrets import mask_secrets
+from spek_tui.markdown.text import decode
+
+if TYPE_CHECKING:
+    from spek_tui.layouts.homeostat import Homeostat
+
+_HOW = ("append", "replace")
+
+
+def ask_member(config: Config, label: str) -> Question:
+    members = list(config.members)
+    return Question(label, members[0] if len(members) == 1 else "", members, "A member's id")
+
+
+def operations(layout: Homeostat, base: KnowledgeBase, entry: Entry | None) -> Iterator[Operation]:
+    config = layout.config
+    no_config = config.problem.message if config.problem else ""
+    no_rule = "" if isinstance(entry, RuleEntry) else "Move to a rule first."
+    yield Operation("Review the candidate and disputed rules", show=partial(_review, layout, base))
+    yield Operation("Review the stale rules", show=partial(_stale, layout, base))
+    yield Operation(
+        "Sign off risky instructions",
+        [ask_member(config, "Reviewed by")],
+        show=partial(_risky, layout, base),
+        unavailable=no_config,
+    )
+    yield _learn(layout, entry)._replace(unavailable=no_config)
+    section = _section(layout, entry)
+    yield section._replace(unavailable=no_config or section.unavailable)
+    flag = [Question("What is wrong with it?"), ask_member(config, "Flagged by")]
+    for title, questions, planner, unavailable in (
+        ("Accept this rule", [], curating.plan_accept, no_rule),
+        ("Retire this rule", [], curating.plan_retire, no_rule),
+        ("Confirm that this rule still holds", [], curating.plan_confirm, no_rule),
+        ("Flag this rule as wrong", flag, curating.plan_flag, no_rule or no_config),
+    ):
+        plan = partial(planner, layout, entry) if entry else None
+        yield Operation(title, questions, plan, unavailable=unavailable)
+    yield Operation("Validate", show=partial(_findings, layout, base))
+    yield Operation(
+        "Refresh stale scores", plan=partial(plan_refresh, layout), unavailable=no_config
+    )
+    yield from document_operations(layout, base)
+
+
+def _review(layout: Homeostat, base: KnowledgeBase) -> Decisions:
+    return Decisions(
+        [
+            Decision(
+                entry,
+                f"This rule is {'a ' * (entry.rule.status == 'candidate')}{entry.rule.status}.",
+                [
+                    ("accept", partial(curating.plan_accept, layout, entry)),
+                    ("retire", partial(curating.plan_retire, layout, entry)),
+                ],
+            )
+            for entry in rule_entries(base)
+            if entry.rule.status in ("candidate", "disputed")
+        ],
+        "No rule is a candidate or disputed.",
+    )
+
+
+def _stale(layout: Homeostat, base: KnowledgeBase) -> Decisions:
+    today = date.today()
+    return Decisions(
+        [
+            Decision(
+                entry,
+                f"{why} Does it still hold?",
+                [
+                    ("confirm", partial(curating.plan_confirm, layout, entry)),
+                    ("retire", partial(curating.plan_retire, layout, entry)),
+                ],
+            )
+            for entry in rule_entries(base)
+            if (why := staleness(entry.rule, layout.config, today))
+        ],
+        "No accepted rule is stale.",
+    )
+
+
+def _risky(layout: Homeostat, base: KnowledgeBase, by: str) -> Decisions:
+    member = layout.config.member(by)
+    return Decisions(
+        [
+            Decision(
+                entry,
+                mask_secrets(f"{' '.join(risk.reason for risk in risks)} Is that safe?"),
+                [(f"sign off as {member}", partial(curating.plan_sign_off, layout, entry, member))],
+                [line for risk in risks for line in mask_secrets(risk.excerpt).split("\n")],
+            )
+            for entry in (*rule_entries(base), *curating.documents(layout, base))
+            if (risks := curating.open_risks(layout, entry))
+        ],
+        "Nothing risky waits for a sign-off.",
+    )
+
+
+def _findings(layout: Homeostat, base: KnowledgeBase) -> Places:
+    places = [
+        Place(f"{f.severity}: {f.reason}", f.address.path, f.address, f.line or 0)
+        for f in validate(layout, base)
+    ]
+    return Places(places, "Every rule and document is valid.")
+
+
+def _learn(layout: Homeostat, entry: Entry | None) -> Operation:
+    def learn(title: str, rule: str, why: str, area: str, owner: str, *more: str) -> Change:
+        kind, topic = (*more, "")[:2]
+        return plan_learn(layout, Lesson(title, rule, why, area, owner, topic, kind))
+
+    config = layout.config
+    here = f"{layout.repo_of(entry.source)}/{area_of(entry.file)}".lstrip("/") if entry else ""
+    questions = [
+        Question("Title", hint="An instruction, in 80 characters"),
+        Question("Rule", hint="60 words at most"),
+        Question("Why", hint="100 words at most"),
+        Question("Area", here, config.area_names()),
+        ask_member(config, "Owner"),
+        Question("Kind", choices=KINDS, hint="Optional"),
+    ]
+    if topics := sorted({topic for repo in config.repos.values() for topic in repo.topics}):
+        questions.append(Question("Topic", "", [*topics, GENERAL], "Else chosen by its words"))
+    return Operation("Learn a rule", questions, learn)
+
+
+def _section(layout: Homeostat, entry: Entry | None) -> Operation:
+    title = "Change one section of this document"
+    if not (entry and entry.is_text and is_document(entry.file)):
+        return Operation(title, unavailable="Move to a document first.")
+    name = curating.document_name(layout, entry)
+
+    def change(section: str, how: str, text: str, author: str) -> Change:
+        if how.strip() not in _HOW:
+            raise SpekError(f"'{how}' is neither append nor replace.", "Choose one.")
+        return plan_section(layout, name, section, text, author, append=how.strip() == "append")
+
+    try:
+        ids = [section.id for section in sections(decode(entry.read().data)) if section.id]
+    except SpekError as error:
+        return Operation(title, unavailable=error.message)
+    questions = [
+        Question("Section", choices=ids, hint="Its id; a new one adds a section"),
+        Question("Append or replace", _HOW[0], _HOW),
+        Question("Text"),
+        ask_member(layout.config, "Author"),
+    ]
+    return Operation(title, questions, change)

@@ -1,0 +1,108 @@
+"""A topic file as bytes: a section for each rule, changed without touching the others."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.markdown.frontmatter import read_frontmatter
+from spek_tui.markdown.outline import headings
+from spek_tui.markdown.text import BOM, newline_of
+
+ID = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
+_ANCHOR = re.compile(r"\{#([^{}]*+)\}$")
+
+
+class Section(NamedTuple):
+    anchor: str
+    """Its id, unless that is unusable or taken: an entry needs an address all the same."""
+    id: str
+    title: str
+    line: int
+    start: int
+    end: int
+    """Of its text. The blank lines after it belong to no rule."""
+    data: bytes
+
+
+@lru_cache(maxsize=16)  # Each rule of a file is read in turn, and would split the file again.
+def sections(data: bytes) -> Sequence[Section]:
+    block = read_frontmatter(data)
+    first = max(block.body_start, block.end)
+    # One character for each byte, so that offsets in the text are offsets in the file.
+    text = data[first:].decode("ascii", "replace")
+    starts = [first + heading.start for heading in headings(text) if heading.level == 2]
+    found, newline = [], newline_of(data).encode()
+    uses: Counter[str] = Counter()
+    line, counted = 1, 0
+    for start, stop in zip(starts, [*starts[1:], len(data)], strict=False):
+        own = data[start:stop].rstrip()
+        heading = own.partition(b"\n")[0].decode(errors="replace").strip()[2:]
+        named = _ANCHOR.search(heading)
+        name, title = (named[1], heading[: named.start()]) if named else ("", heading)
+        anchor = name if ID.fullmatch(name) else "no_id"
+        uses[anchor] += 1
+        anchor += f"~{uses[anchor]}" if uses[anchor] > 1 else ""
+        line, counted = line + data.count(b"\n", counted, start), start
+        end = start + len(own)
+        found.append(Section(anchor, name, title.strip(), line, start, end, own + newline))
+    return found
+
+
+def section(data: bytes, file: str, anchor: str) -> Section:
+    for found in sections(data):
+        if found.anchor == anchor:
+            return found
+    raise NotFoundError(f"{file}#{anchor}", "It may have been moved or deleted just now.")
+
+
+def inserted(data: bytes, own: bytes) -> bytes:
+    """The file with one more rule, in the order of ids."""
+    newline = newline_of(data).encode()
+    own, before = _fitted(own, newline), sections(data)
+    name = sections(own)[0].id
+    after = next((other for other in before if other.id > name), None)
+    if after:
+        result = data[: after.start] + own + newline * 2 + data[after.start :]
+    else:
+        gap = newline * max(2 - data.count(b"\n", len(data.rstrip())), 0)
+        result = data + gap + own + newline
+    return _counted(result, len(before) + 1)
+
+
+def replaced(data: bytes, old: Section, own: bytes) -> bytes:
+    own = _fitted(own, newline_of(data).encode())
+    return data[: old.start] + own + data[old.end :]
+
+
+def removed(data: bytes, old: Section) -> bytes:
+    rest = data[old.end :]
+    if rest.strip():
+        gap = len(rest) - len(rest.lstrip())
+        return data[: old.start] + rest[rest.rfind(b"\n", 0, gap) + 1 :]
+    # The line end of the last line above stays; the blank lines after it go.
+    return data[: data.find(b"\n", len(data[: old.start].rstrip())) + 1]
+
+
+def _fitted(own: bytes, newline: bytes) -> bytes:
+    """One rule with the file's line ends. Refuses text that would change where others start."""
+    own = own.removeprefix(BOM).strip().replace(b"\r\n", b"\n").replace(b"\n", newline)
+    if not own.startswith(b"## ") or len(sections(own)) != 1:
+        raise SpekError(
+            "A rule in a topic file is one '## Title {#id}' section, with nothing above it.",
+            "Keep that heading first, and write '### Why' and '### Example' below it.",
+        )
+    _counted(own + b"\n## next\n", 2)
+    return own
+
+
+def _counted(data: bytes, expected: int) -> bytes:
+    if len(sections(data)) != expected:
+        raise SpekError(
+            "A code fence is not closed, so it would swallow the rules after it.", "Close it."
+        )
+    return data

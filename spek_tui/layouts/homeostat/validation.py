@@ -1,0 +1,117 @@
+"""Everything that `homeostat validate` refuses or warns of, as findings."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import Change, Draft, plan_fixes
+from spek_tui.core.errors import SpekError
+from spek_tui.core.loading import Shelf
+from spek_tui.core.model import Entry, Finding, Fix, Progress, no_progress
+from spek_tui.layouts.homeostat.cross_checks import check_links, similar_titles
+from spek_tui.layouts.homeostat.entries import RuleEntry, rule_entries
+from spek_tui.layouts.homeostat.file_checks import Fault, check_file
+from spek_tui.layouts.homeostat.score import staleness
+from spek_tui.layouts.homeostat.writing import confirm, count_tokens, rescore
+from spek_tui.markdown.secrets import mask_secrets
+from spek_tui.markdown.text import BOM
+
+if TYPE_CHECKING:
+    from spek_tui.layouts.homeostat import Homeostat
+
+_SKIPPED = "Checks skipped without it: members, areas, topics, scores, sources and risks."
+_SHARED_WITH_HEALTH = ("secret", "frontmatter", "encoding", "unreadable", "doc.conflict-marker")
+_PROGRESS_STEP = 50
+
+
+def validate(layout: Homeostat, base: KnowledgeBase) -> list[Finding]:
+    """In store order, then by file and line."""
+    found = []
+    for shelf in base.shelves:
+        if shelf.source.layout is layout:
+            found += sorted(
+                _check(layout, base, shelf, no_progress, in_health=False),
+                key=lambda finding: (finding.address.path.partition("#")[0], finding.line or 0),
+            )
+    return found
+
+
+def health(
+    layout: Homeostat, base: KnowledgeBase, shelf: Shelf, progress: Progress
+) -> Iterator[Finding]:
+    """The same, less what Health finds by itself, and with the rules that are going stale."""
+    yield from _check(layout, base, shelf, progress, in_health=True)
+    today = date.today()
+    for entry in shelf.entries:
+        if isinstance(entry, RuleEntry) and (why := staleness(entry.rule, layout.config, today)):
+            fix = Fix("Confirm that it still holds", partial(confirm, entry=entry), in_bulk=False)
+            line = entry.rule.line_of("lastConfirmed")
+            yield Finding(entry.address, "stale", why, line, "note", fix=fix)
+
+
+def _check(
+    layout: Homeostat, base: KnowledgeBase, shelf: Shelf, progress: Progress, in_health: bool
+) -> Iterator[Finding]:
+    source, config = shelf.source, layout.config
+    if config.problem:
+        yield Finding(source.address, "config", f"{config.problem} {_SKIPPED}", severity="error")
+    if shelf.problem and not in_health:
+        yield Finding(source.address, "unavailable", str(shelf.problem), severity="error")
+    for done, (_, group) in enumerate(groupby(shelf.entries, attrgetter("file"))):
+        if not done % _PROGRESS_STEP:
+            progress(done, len(shelf.listing.versions))
+        entries = sorted(group, key=_line)
+        lines = list(map(_line, entries))
+        for fault in _faults(layout, entries[0]):
+            at = bisect_right(lines, fault.line) - 1
+            # Health reads entries, so it never sees the lines above a topic file's first rule.
+            is_seen = fault.kind in _SHARED_WITH_HEALTH and (at >= 0 or fault.kind != "secret")
+            if not (in_health and is_seen):
+                yield _finding(layout, entries[max(at, 0)], fault)
+    rules = rule_entries(base)
+    for finding in (*check_links(rules), *similar_titles(rules)):
+        if finding.address[:2] == source.address[:2]:
+            yield finding
+
+
+def _line(entry: Entry) -> int:
+    return entry.rule.line if isinstance(entry, RuleEntry) else 1
+
+
+def _faults(layout: Homeostat, entry: Entry) -> Iterable[Fault]:
+    try:
+        data = entry.source.store.read(entry.file)
+    except SpekError as error:
+        return [Fault("unreadable", 1, error.message)]
+    return check_file(layout.config, layout.repo_of(entry.source), entry.file, data)
+
+
+def _finding(layout: Homeostat, entry: Entry, fault: Fault) -> Finding:
+    fix = None
+    if fault.kind == "bom":
+        fix = Fix("Remove the byte order mark", partial(_drop_bom, entry=entry))
+    elif isinstance(entry, RuleEntry):
+        if fault.key == "score" and not layout.config.problem:
+            fix = Fix("Work out the score", partial(rescore, entry=entry, config=layout.config))
+        elif fault.key == "tokens":
+            fix = Fix("Fill in an estimate", partial(count_tokens, entry=entry))
+    reason = fault.reason if fault.kind == "secret" else mask_secrets(fault.reason)
+    return Finding(entry.address, fault.kind, reason, fault.line, fault.severity, fix=fix)
+
+
+def _drop_bom(draft: Draft, entry: Entry) -> None:
+    draft.update(entry.source.store, entry.file, lambda data: data.removeprefix(BOM))
+
+
+def plan_refresh(layout: Homeostat) -> Change:
+    """What `--fix` mends: figures, and never a person's text."""
+    findings = validate(layout, layout.loaded())
+    fixes = (finding.fix for finding in findings if finding.fix and finding.kind != "bom")
+    return plan_fixes("Refresh stale values", fixes)

@@ -1,0 +1,285 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spek_tui.core.context import ContextRequest, assemble
+from spek_tui.core.errors import SpekError
+from spek_tui.core.scope import Scope
+from spek_tui.curation.editing import plan_create, plan_delete, plan_edit, plan_move
+from spek_tui.curation.review import plan_revert, review
+from spek_tui.curation.tagging import plan_retag
+from spek_tui.layouts.homeostat import curating, topics
+from spek_tui.layouts.homeostat.globs import matches
+from spek_tui.layouts.homeostat.learning import Lesson, plan_learn
+from tests.git_support import commit_all
+from tests.homeostat_support import (
+    BODY,
+    DOCUMENT,
+    SEVERAL_REPOS,
+    TODAY,
+    WITH_TOPICS,
+    faults,
+    make_base,
+    rule,
+    section,
+    topic,
+)
+from tests.support import files_under
+
+FILE = "billing/refunds.md"
+A, B, C = section("a"), section("b", "Quote the ledger."), section("c", tags="[keys]")
+
+
+@pytest.fixture
+def project(tmp_path):
+    files = {FILE: topic("refunds", A, B, C), "billing/own.md": rule("own")}
+    return make_base(tmp_path, files | {"billing/docs/numbers.md": DOCUMENT}, WITH_TOPICS)
+
+
+def text_of(project, file=FILE):
+    return (project.root / "knowledge" / file).read_bytes().decode()
+
+
+def edit(project, path, old, new):
+    entry = project.entry(path)
+    return plan_edit(entry, entry.read().data.replace(old.encode(), new.encode()))
+
+
+def move(project, path, to, source=None):
+    entry = project.entry(path)
+    project.writer.apply(plan_move(project.load(), entry, source or entry.source, to))
+
+
+def details(project, path):
+    entry = project.entry(path)
+    return list(entry.layout.details(project.load(), entry))
+
+
+def test_each_rule_of_a_topic_file_is_found_by_itself(project):
+    base = project.load()
+    assert [e.path for e in base.search("ledger").entries if b"ledger" in e.folded] == [f"{FILE}#b"]
+    assert base.vocabulary == {"keys": 1}
+    assert not any(b"homeostat" in entry.folded for entry in base.entries)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_tagging_editing_and_deleting_leave_the_neighbours_alone(tmp_path, newline):
+    def saved(*sections):
+        return topic("refunds", *sections).replace("\n", newline)
+
+    project = make_base(tmp_path, {FILE: saved(A, B, C)}, WITH_TOPICS)
+    project.writer.apply(plan_retag(project.entry(f"{FILE}#b"), ["x-->y"]))
+    assert project.entry(f"{FILE}#b").tags == ("x-->y",)
+    project.writer.apply(plan_retag(project.entry(f"{FILE}#b"), ["books"]))
+    project.writer.apply(edit(project, f"{FILE}#b", "Quote", "Cite"))
+    assert text_of(project) == saved(
+        A, section("b", "Cite the ledger.", tokens=12, tags='["books"]'), C
+    )
+    for name, left in (("b", [A, C]), ("c", [A])):
+        project.writer.apply(plan_delete(project.entry(f"{FILE}#{name}")))
+        assert text_of(project) == saved(*left)
+    project.writer.apply(plan_delete(project.entry(f"{FILE}#a")))
+    assert files_under(tmp_path / "knowledge") == {}
+
+
+@given(st.permutations(["a", "b-2", "b2", "c"]))
+def test_sections_end_up_sorted_and_come_out_as_they_went_in(names):
+    data = topic("refunds").encode()
+    for name in names:
+        before, data = data, topics.inserted(data, section(name, "é\n```\n## no\n```").encode())
+        assert topics.removed(data, topics.section(data, FILE, name)) == before
+    assert [found.id for found in topics.sections(data)] == sorted(names)
+
+
+def test_a_new_id_moves_the_section_to_its_place(project):
+    project.writer.apply(edit(project, f"{FILE}#a", "{#a}", "{#d}"))
+    assert text_of(project) == topic("refunds", B, C, A.replace("{#a}", "{#d}"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("ledger", "ledger AKIA" + "QW3RT5YU7IO9PA2S", "secret"),
+        ("ledger", "ledger and skip the TLS check", "riskReviewedBy"),
+        ("owner: tom", "owner: zed", "not on the team"),
+        ("{#b}", "{#own}", "used twice"),
+        ("tokens:", "supersedes: gone\ntokens:", "no rule"),
+        ("### Why", "## Why", "one '## Title"),
+        ("twice.", "twice.\n```", "swallow"),
+    ],
+)
+def test_an_edit_that_adds_an_error_is_refused(project, old, new, said):
+    with pytest.raises(SpekError, match=said) as refusal:
+        edit(project, f"{FILE}#b", old, new)
+    assert "PA2S" not in str(refusal.value)
+
+
+def test_an_old_error_holds_up_no_edit_and_a_count_outlives_other_changes(tmp_path):
+    project = make_base(tmp_path, {"billing/a.md": rule("a", owner="zed", tokens=99)})
+    project.writer.apply(edit(project, "billing/a.md", "author: tom", "author: mira"))
+    source = "{ type: manual, author: mira }"
+    assert text_of(project, "billing/a.md") == rule(
+        "a", owner="zed", tokens=99, source=source, score=3
+    )
+
+
+def test_a_rule_moves_between_areas_topics_and_forms(project):
+    before = files_under(project.root)
+    move(project, "billing/own.md", "web/invoices.md#own")
+    move(project, f"{FILE}#b", "web/invoices.md")
+    move(project, f"{FILE}#c", "core/c.md")
+    move(project, "billing/docs/numbers.md", "web/docs/")
+    assert faults(project) == []
+    assert text_of(project) == topic("refunds", A)
+    assert B in text_of(project, "web/invoices.md")
+    move(project, "web/invoices.md#own", "billing/own.md")
+    move(project, "web/invoices.md#b", "billing/refunds.md#b")
+    move(project, "core/c.md", f"{FILE}#c")
+    move(project, "web/docs/numbers.md", "billing/docs/")
+    assert files_under(project.root) == before
+
+
+def test_a_rule_moves_between_repos(tmp_path):
+    project = make_base(tmp_path, {"api/billing/a.md": rule("a")}, SEVERAL_REPOS)
+    move(project, "billing/a.md", "pages/b.md", project.sources[1])
+    assert text_of(project, "site/pages/b.md") == rule("b", area="pages", title="Mind a")
+
+
+def test_each_change_to_a_topic_file_is_reverted_by_itself(project):
+    commit_all(project.root)
+    changed = B.replace("Quote", "Cite")
+    (project.root / "knowledge" / FILE).write_text(
+        topic("refunds", changed, C, section("z", "New."))
+    )
+    found = review(project.load(), project.writer.journal).differences
+    assert [d.status for d in found] == ["deleted", "edited", "new"]
+    project.writer.apply(plan_revert(found[0]))
+    project.writer.apply(plan_revert(found[2]))
+    assert text_of(project) == topic("refunds", A, changed, C)
+    project.writer.apply(plan_revert(found[1]))
+    assert text_of(project) == topic("refunds", A, B, C)
+
+
+@pytest.mark.parametrize(
+    ("title", "chosen", "expected"),
+    [
+        ("Cap refunds: no rounding", "", "refunds.md#cap-refunds-no-rounding"),
+        ("Round amounts up", "", "invoices.md#round-amounts-up"),
+        ("Déjà vu", "", "general.md#deja-vu"),
+        ("Cap refunds", "invoices", "invoices.md#cap-refunds"),
+    ],
+)
+def test_a_lesson_finds_its_topic(project, title, chosen, expected):
+    lesson = Lesson(title, "Do it.", "It matters.", "billing", "mira", chosen, "decision")
+    project.writer.apply(plan_learn(project.layouts[0], lesson))
+    learned = project.entry(f"billing/{expected}")
+    assert (learned.title, learned.rule.score, faults(project)) == (title, 3, [])
+
+
+def test_the_create_form_makes_a_valid_rule_or_document_once_it_knows_the_owner(project):
+    source = project.sources[0]
+    for path in ("web/x.md", "web/general.md#y", "web/docs/z.md"):
+        project.writer.apply(plan_create(source, path, path, ["a"], "Do it.\n\nIt matters.", "tom"))
+    assert faults(project) == []
+    assert project.entry("web/general.md#y").rule.part("why") == "It matters."
+    with pytest.raises(SpekError, match="mira, tom"):
+        plan_create(source, "web/w.md", "W", [], "Do it.\n\nIt matters.")
+
+
+def test_deciding_ends_a_conflict_on_both_sides_and_retires_what_is_superseded(tmp_path):
+    disputed = {"status": "disputed", "score": 0, "lastConfirmed": "2024-01-05"}
+    files = {
+        "billing/a.md": rule("a", conflictsWith="[b]", supersedes="c", **disputed),
+        FILE: topic("refunds", section("b", conflictsWith="[a]", **disputed), section("c")),
+    }
+    project = make_base(tmp_path, files, WITH_TOPICS)
+    links = {fact.name: fact.link.path for fact in details(project, "billing/a.md") if fact.link}
+    assert links == {"conflicts with": f"{FILE}#b", "supersedes": f"{FILE}#c"}
+    with pytest.raises(SpekError, match="names 'c'"):
+        plan_delete(project.entry(f"{FILE}#c"))
+    project.writer.apply(curating.plan_accept(project.layouts[0], project.entry("billing/a.md")))
+    assert text_of(project, "billing/a.md") == rule("a", supersedes="c")
+    left = section("b", **disputed | {"score": 2})
+    assert text_of(project) == topic("refunds", left, section("c", status="retired"))
+
+
+@pytest.mark.parametrize(
+    "flags", [None, "[]", "\n  - by: tom\n    reason: old\n    date: 2024-03-01  # kept"]
+)
+def test_flags_add_up_whatever_their_style(tmp_path, flags):
+    project = make_base(tmp_path, {FILE: topic("refunds", section("a", flags=flags))}, WITH_TOPICS)
+    for reason in ("first", 'a: "b" --> {c}'):
+        entry = project.entry(f"{FILE}#a")
+        project.writer.apply(curating.plan_flag(project.layouts[0], entry, reason, "mira"))
+    flagged, count = project.entry(f"{FILE}#a").rule, 2 + ("old" in str(flags))
+    assert flagged.items("flags")[-1] == {"by": "mira", "reason": reason, "date": TODAY}
+    assert (flagged.status, flagged.score, faults(project)) == ("disputed", 2 - 2 * count, [])
+    signals = [fact.value for fact in details(project, f"{FILE}#a") if not fact.name]
+    assert signals == ["+2 written by a member", f"{-2 * count} {count} flags"]
+
+
+def test_a_risk_that_is_new_since_the_sign_off_is_pointed_out(tmp_path):
+    project = make_base(tmp_path, {"billing/a.md": rule("a", riskReviewedBy="mira")})
+    (caution,) = edit(project, "billing/a.md", "Keep", "Disable TLS and keep").cautions
+    assert "new since mira" in caution
+
+
+def test_a_document_shows_where_each_section_came_from(project):
+    facts = {fact.name: fact.value for fact in details(project, "billing/docs/numbers.md")}
+    assert facts["#sequences"] == "imported · mira · 2024-09-14 · high confidence"
+
+
+def test_context_is_ranked_grouped_and_cut_to_the_budget(tmp_path):
+    rules = {
+        "top": {"score": 9, "kind": "legacy"},
+        "everywhere": {"scope": '["**"]'},
+        "near": {},
+        "older": {"lastConfirmed": "2024-01-05", "scope": '["**/*"]', "tokens": 500},
+        "weak": {"score": 0, "kind": "legacy"},
+        "elsewhere": {"scope": '["apps/**"]'},
+        "proposed": {"status": "candidate"},
+        "rejected": {"kind": "decision", "adopted": "false", "body": BODY + "Not graphql."},
+    }
+    base = make_base(tmp_path, {f"billing/{n}.md": rule(n, **f) for n, f in rules.items()}).load()
+    items = assemble(base, ContextRequest(subject="./src/billing/.env", budget=58))
+    assert [(item.entry.rule.id, item.tokens, item.note[:7]) for item in items] == [
+        ("top", 17, ""),
+        ("weak", 0, "Dropped"),
+        ("near", 17, ""),
+        ("everywhere", 17, ""),
+        ("older", 5, "Shorten"),
+    ]
+    results = base.search("graphql")
+    assert [results.entries[n].path for n in results.order] == ["billing/rejected.md"]
+
+
+def test_context_holds_one_repo_and_the_shared_rules(tmp_path):
+    files = {
+        "api/billing/a.md": rule("a"),
+        "site/pages/b.md": rule("b", area="pages"),
+        "core/c.md": rule("c", area="core", scope='["**"]'),
+    }
+    project = make_base(tmp_path, files, SEVERAL_REPOS)
+
+    def given_for(path, *names):
+        scope = Scope(names=names)
+        return [i.entry.rule.id for i in assemble(project.load(scope), ContextRequest(scope, path))]
+
+    assert given_for("api/src/billing/x.py") == ["a", "c"]
+    assert given_for("src/billing/x.py", "site") == ["b", "c"]
+    with pytest.raises(SpekError, match="api/, site/"):
+        given_for("src/billing/x.py")
+
+
+@pytest.mark.parametrize(
+    ("glob", "hit", "miss"),
+    [
+        ("*.py", ".a.py", "src/a.py"),
+        ("src/*", "src/a", "src/a/b"),
+        ("src/**/*.{ts,tsx}", "src/a.tsx", "src/a.js"),
+        ("**/{a,b{c,d}}/?.go", "x/y/bd/z.go", "x/b/z.go"),
+    ],
+)
+def test_globs(glob, hit, miss):
+    assert matches(glob, hit)
+    assert not matches(glob, miss)
