@@ -105,7 +105,10 @@ class Project:
         if len(found) > 1:
             stores = ", ".join(str(entry.source.address) for entry in found)
             raise SpekError(
-                f"{path} is in several stores: {stores}.", "Choose with --tier or --filter."
+                f"{path} is in several stores: {stores}.",
+                "Choose with --tier or --filter.",
+                code="ambiguous_path",
+                resource=path,
             )
         return found[0]
 

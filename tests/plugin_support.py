@@ -12,7 +12,6 @@ from tests.support import write_files
 DOCS = Path(__file__).parent.parent / "docs"
 
 _MISBEHAVING = '''
-from hashlib import sha256
 from types import SimpleNamespace
 
 
@@ -26,9 +25,6 @@ class Boastful(SqliteStore):
             head, _, body = data.decode().rpartition("---\\n")
             yield SimpleNamespace(
                 path=path,
-                title=body.strip().splitlines()[0].lstrip("# "),
-                excerpts=[],
-                checksum=sha256(data).hexdigest(),
                 tags=head.partition("[")[2].partition("]")[0].replace(",", " ").split(),
                 counts={term: body.lower().count(term) for term in terms},
                 score=1000 - rank,

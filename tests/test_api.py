@@ -53,7 +53,7 @@ def test_planning_writes_nothing_and_a_stale_plan_is_refused(base):
     plan = base.plan_move("b.md", "gotchas/")
     assert len(plan.files) == 3 and "+[B](gotchas/b.md)" in plan.diff
     assert files_under(base.root) == before
-    base.apply(base.plan_tags("a.md", []))
+    base.apply(base.plan_set_tags("a.md", []))
     with pytest.raises(spek_tui.ConflictError):
         base.apply(plan)
     base.apply(base.plan_undo())
@@ -94,3 +94,35 @@ def test_entries_move_in_and_out_of_a_store_at_a_url(plugin, tmp_path):
     base.apply(base.plan_move("gotchas/own.md", "project/team/own.md"))
     assert [entry.path for entry in base.entries(stores="team")] == ["a/one.md", "own.md"]
     assert base.read("repo/shop/gotchas/two.md") == linked["a/two.md"]
+
+
+def test_an_agents_change_is_reverted_and_never_undone(base):
+    before = files_under(base.root)
+    number = base.apply(base.plan_delete("b.md"), actor="agent")
+    with pytest.raises(spek_tui.SpekError, match="nothing to undo"):
+        base.plan_undo()
+    with pytest.raises(spek_tui.SpekError, match="no actor"):
+        base.apply(base.plan_revert(number), actor="robot")
+    base.apply(base.plan_revert(number))
+    assert files_under(base.root) == before
+
+
+@pytest.mark.parametrize(
+    ("call", "code"),
+    [
+        (lambda base: base.entry("gotchas/own.md"), "ambiguous_path"),
+        (lambda base: base.plan_create("a.md", "A"), "ambiguous_path"),
+        (lambda base: base.plan_create("repo/shop/gotchas/own.md", "A"), "already_exists"),
+        (
+            lambda base: base.plan_move(base.entries()[0], "project/team/gotchas/"),
+            "already_exists",
+        ),
+    ],
+)
+def test_a_failure_has_a_documented_code_and_names_no_flag(tmp_path, call, code):
+    base = spek_tui.open(with_team_store(tmp_path, "file", {"gotchas/own.md": "Theirs"}))
+    assert [(s.tier, s.name) for s in base.stores()] == [("repo", "shop"), ("project", "team")]
+    with pytest.raises(spek_tui.SpekError) as raised:
+        call(base)
+    assert raised.value.code == code and f"`{code}`" in PAGE
+    assert "--" not in raised.value.next_action

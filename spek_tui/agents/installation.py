@@ -44,16 +44,24 @@ class Installation:
             if now is None or (_is_untouched(now) and not _alike(now, data)):
                 draft.write(self._project, path, data)
 
+    def kept(self) -> list[str]:
+        """The files that differ from the agent's, and that a person wrote or edited."""
+        return [
+            path
+            for path, found in self._found.items()
+            if found is not None and not (_alike(found, self._wanted[path]) or _is_untouched(found))
+        ]
+
     def left_alone(self) -> list[str]:
         """A line for each file that `plan` does not write."""
-        lines = []
+        lines, kept = [], self.kept()
         for path, found in self._found.items():
-            if found is not None and _alike(found, self._wanted[path]):
-                lines.append(f"unchanged {path}")
-            elif found is not None and not _is_untouched(found):
+            if path in kept:
                 lines.append(
                     f"kept {path}: it has text of your own. To replace it, delete it first."
                 )
+            elif found is not None and _alike(found, self._wanted[path]):
+                lines.append(f"unchanged {path}")
         return lines
 
 

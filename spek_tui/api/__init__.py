@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from spek_tui.api.values import Entry, Finding, Hit, Plan, StoreInfo
 from spek_tui.core import model
@@ -42,6 +43,8 @@ class Base:
         return [
             StoreInfo(
                 address=str(shelf.source.address),
+                tier=shelf.source.tier,
+                name=shelf.source.name,
                 provider=shelf.source.provider,
                 location=shelf.source.location,
                 problem=str(shelf.problem) if shelf.problem else None,
@@ -82,7 +85,7 @@ class Base:
 
         return _findings(health.check(self._loaded(), self._scope(tier, stores)))
 
-    def plan_tags(self, entry: Entry | str, tags: Iterable[str]) -> Plan:
+    def plan_set_tags(self, entry: Entry | str, tags: Iterable[str]) -> Plan:
         """Make `tags` the entry's tags. Every other byte stays."""
         return self._plan(tagging.plan_retag(self._unchanged(entry), clean_tags(_names(tags))))
 
@@ -94,7 +97,12 @@ class Base:
         sources = [source] if source else self._project().sources
         if len(sources) != 1:
             starts = ", ".join(f"{source.address}/" for source in sources)
-            raise SpekError(f"{address} names no store.", f"Start it with one of: {starts}.")
+            raise SpekError(
+                f"{address} names no store.",
+                f"Start it with one of: {starts}.",
+                code="ambiguous_path",
+                resource=address,
+            )
         tags = clean_tags(_names(tags))
         return self._plan(editing.plan_create(sources[0], path, title, tags, body))
 
@@ -114,9 +122,18 @@ class Base:
         """Take back the change that `apply` numbered so, or the latest that is not an agent's."""
         return self._plan(self._project().writer.plan_undo(change))
 
-    def apply(self, plan: Plan) -> int | None:
-        """Write all of it or none. Returns its number in the history; None for an empty plan."""
-        return self._project().writer.apply(plan._change)
+    def plan_revert(self, change: int) -> Plan:
+        """Put back what that change replaced, whoever made it."""
+        return self._plan(self._project().writer.plan_revert(change))
+
+    def apply(self, plan: Plan, *, actor: Literal["person", "agent"] = "person") -> int | None:
+        """Write all of it or none. Returns its number in the history; None for an empty plan.
+
+        Undo passes over an agent's change.
+        """
+        if actor not in ("person", "agent"):
+            raise SpekError(f"There is no actor '{actor}'.", "Use 'person' or 'agent'.")
+        return self._project().writer.apply(plan._change, actor)
 
     def _project(self) -> Project:
         self._opened = self._opened.refreshed()
@@ -139,7 +156,12 @@ class Base:
 
     def _find(self, entry: Entry | str) -> model.Entry:
         source, path = self._split(entry if isinstance(entry, str) else entry.address)
-        return read_entry(source, path) if source else self._opened.entry(path)
+        try:
+            return read_entry(source, path) if source else self._opened.entry(path)
+        except SpekError as error:
+            if error.code == "ambiguous_path":
+                error.next_action = f"Give its address, as in TIER/STORE/{path}."
+            raise
 
     def _unchanged(self, entry: Entry | str) -> model.Entry:
         found = self._find(entry)

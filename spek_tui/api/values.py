@@ -11,6 +11,8 @@ from spek_tui.core.change import Change
 class StoreInfo:
     address: str
     """`tier/name`."""
+    tier: str
+    name: str
     provider: str
     location: str
     problem: str | None

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from spek_tui.cli.opening import load, open_project, selected
+from spek_tui.cli.opening import emit_result, load, open_project, selected
 from spek_tui.cli.options import Filters, Tier
-from spek_tui.cli.terminal import emit_json, open_app, read_input, take_keys_from_terminal, tell
+from spek_tui.cli.terminal import open_app, read_input, take_keys_from_terminal, tell
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.errors import SpekError
 from spek_tui.core.scope import Scope
@@ -69,7 +69,7 @@ def audit(
         if origin == "-":
             take_keys_from_terminal()
         return open_app(context.obj, request)
-    emit_json(findings_json(base, request.open_findings(base, project.writer.journal)))
+    emit_result(base, findings_json(base, request.open_findings(base, project.writer.journal)))
     return 1 if request.proposals and request.proposals.rejected else 0
 
 

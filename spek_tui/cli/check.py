@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from spek_tui.cli.opening import open_project, selected
+from spek_tui.cli.opening import emit_result, open_project, selected
 from spek_tui.cli.options import DryRun, Filters, Json, Tier, Yes
-from spek_tui.cli.terminal import UsageError, emit_json, show, tell
+from spek_tui.cli.terminal import UsageError, show, tell
 from spek_tui.cli.writing import review
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import FileChange
@@ -49,11 +49,12 @@ def check(
     scope = selected(tier, names)
     scope.select(project.sources)
     base = project.load()  # All of it: links and copies cross stores.
+    tell(*(f"warning: {w.message}" for layout in project.layouts for w in layout.warnings()))
     findings = health.check(base, scope)
     if as_json:
-        emit_json(findings_json(base, findings))
+        emit_result(base, findings_json(base, findings))
     else:
-        show(_report(project, base, findings, hint=not fix))
+        show(report(project, base, findings, hint=not fix))
     if fix:
         change, refused = health.plan_all_fixes(findings)
         tell(*(f"warning: {f.address} is not fixed: {why}" for f, why in refused.items()))
@@ -64,7 +65,7 @@ def check(
     return int(any(finding.severity == "error" for finding in findings))
 
 
-def _report(
+def report(
     project: Project, base: KnowledgeBase, findings: Sequence[Finding], hint: bool
 ) -> Iterator[Text]:
     for finding in findings:

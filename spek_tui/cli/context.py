@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from spek_tui.cli.bars import bar
-from spek_tui.cli.opening import load, open_project, selected
+from spek_tui.cli.opening import emit_result, load, open_project, selected
 from spek_tui.cli.options import Filters, Json, Tier
-from spek_tui.cli.terminal import emit, emit_json, tell
+from spek_tui.cli.terminal import emit, tell
 from spek_tui.core.context import ContextItem, ContextRequest, assemble, context_text, total_tokens
 from spek_tui.markdown.text import plural, visible
 
@@ -45,7 +45,7 @@ def print_context(
         tell("warning: --for changes nothing here: every plan loads the same entries.")
     if as_json:
         summary = {"tokens": total, "budget": budget, "over_budget": over > 0}
-        emit_json(summary | {"entries": [_json(item) for item in items]})
+        emit_result(base, summary | {"entries": [_json(item) for item in items]})
     elif items:
         if text := context_text(items).encode(errors="replace").decode().removesuffix("\n"):
             emit(visible(f"{text}\n") if sys.stdout.isatty() else text)

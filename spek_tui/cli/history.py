@@ -11,7 +11,7 @@ from rich.text import Text
 from spek_tui.cli.opening import open_project
 from spek_tui.cli.options import DryRun, Json, Yes
 from spek_tui.cli.terminal import UsageError, emit, emit_json, show, tell
-from spek_tui.cli.writing import confirm, review
+from spek_tui.cli.writing import confirm, diff_lines, masked_diff, review
 from spek_tui.core.change import FileChange
 from spek_tui.core.journal import Record
 from spek_tui.markdown.text import one_line, plural
@@ -43,15 +43,37 @@ def undo(
 @commands.command()
 def history(
     context: typer.Context,
+    change: Annotated[
+        int | None, typer.Argument(metavar="ID", help="Show the diff of this change.")
+    ] = None,
+    revert: Annotated[
+        bool, typer.Option("--revert", help="Put back what that change replaced, whoever made it.")
+    ] = False,
     as_json: Json = False,
     clear: Annotated[
         bool, typer.Option("--clear", help="Forget all changes, and what you kept or declined.")
     ] = False,
     yes: Yes = False,
+    dry_run: DryRun = False,
 ) -> None:
-    """List what spek-tui wrote in this project, newest first."""
-    if clear and as_json:
-        raise UsageError("--clear has no JSON to print.", "Use one of --clear and --json.")
+    """List what spek-tui wrote in this project, newest first.
+
+    A revert is a new change of yours. It refuses if a file has been edited since.
+    """
+    if as_json and (clear or revert):
+        flag = "--clear" if clear else "--revert"
+        raise UsageError(f"{flag} has no JSON to print.", f"Use one of {flag} and --json.")
+    if clear and change is not None:
+        raise UsageError("--clear forgets every change, not one.", "Leave out ID or --clear.")
+    if (revert and change is None) or (dry_run and not revert):
+        raise UsageError("Name the change to revert.", "Write `spek-tui history ID --revert`.")
+    if change is not None:
+        project = open_project(context.obj)
+        if revert:
+            review(project, project.writer.plan_revert(change), yes=yes, dry_run=dry_run)
+        else:
+            _show_one(project, project.writer.record(change), as_json)
+        return
     project = Project.open(context.obj)
     if clear:
         _clear(project, yes)
@@ -64,6 +86,15 @@ def history(
         show(line for record in records for line in _record_lines(project, record))
     else:
         tell("Nothing has been written in this project yet.")
+
+
+def _show_one(project: Project, record: Record, as_json: bool) -> None:
+    files = project.writer.recorded(record).files
+    if as_json:
+        diff = "".join(masked_diff(project, file) for file in files)
+        emit_json(_record_json(project, record) | {"diff": diff})
+    else:
+        show([*_record_lines(project, record), *diff_lines(project, files)])
 
 
 def _clear(project: Project, yes: bool) -> None:

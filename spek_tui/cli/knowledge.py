@@ -4,6 +4,7 @@ Agents call these in loops, and Typer takes longer to start than most of them ta
 """
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,10 +20,22 @@ from spek_tui.layouts.spektacular.replies import (
     Reply,
     categories,
     failure,
+    kept,
     parse_address,
     parse_fields,
 )
 from spek_tui.project import Project
+
+_VALUE_FLAGS = (
+    "-d",
+    "--data",
+    "--fields",
+    "--file",
+    "--filter",
+    "--spec",
+    "--tag",
+    "--tier",
+)
 
 
 class _Parser(ArgumentParser):
@@ -106,27 +119,27 @@ def _write(given: Namespace) -> Reply:
 
 
 def _confirm(project: Project, planner: Planner) -> bool:
-    with _stdout_set_aside():
-        take_keys_from_terminal()
-        if not (os.isatty(0) and os.isatty(1)):
-            raise SpekError(
-                "--preview needs a terminal, so nothing was written.",
-                "Show the person the diff from --dry-run, then write without --preview.",
-                code="knowledge_terminal_required",
-            )
-        from spek_tui.tui.launch import confirm_change
+    take_keys_from_terminal()
+    if not (os.isatty(0) and os.isatty(1)):
+        raise SpekError(
+            "--preview needs a terminal, so nothing was written.",
+            "Show the person the diff from --dry-run, then write without --preview.",
+            code="knowledge_terminal_required",
+        )
+    from spek_tui.tui.launch import confirm_change
 
-        return confirm_change(project, planner)
+    return confirm_change(project, planner)
 
 
 @contextmanager
 def _stdout_set_aside() -> Iterator[None]:
-    """Stdout is the reply's, and may be a pipe. Meanwhile stderr's terminal stands in for it."""
+    """Stdout is the reply's. Meanwhile stderr stands in, for the preview and for plug-ins."""
     stdout = os.dup(1)
     os.dup2(2, 1)
     try:
         yield
     finally:
+        sys.stdout.flush()
         os.dup2(stdout, 1)
         os.close(stdout)
 
@@ -164,15 +177,30 @@ _COMMANDS = {
 
 def answer(args: Sequence[str], folder: str | None) -> int:
     try:
-        name = args[0] if args else ""
-        if name in wording.HELP_FLAGS:
+        name, rest = _take_name(args)
+        if not name and any(flag in rest for flag in wording.HELP_FLAGS):
             emit(_overview())
         else:
-            _run(name, args[1:], folder)
-    except SpekError as error:
-        emit_json(failure(error))
+            _run(name, rest, folder)
+    except Exception as error:  # Whatever happens, the caller is waiting for JSON.
+        emit_json(failure(error if isinstance(error, SpekError) else _unexpected(error)))
         return 1
     return 0
+
+
+def _unexpected(error: Exception) -> SpekError:
+    return SpekError(
+        f"The command failed: {type(error).__name__}: {error}.",
+        "Check the arguments. If they are sound, report this as a fault in spek-tui.",
+    )
+
+
+def _take_name(args: Sequence[str]) -> tuple[str, list[str]]:
+    """The command's name, which may come after flags, and the other arguments."""
+    for at, arg in enumerate(args):
+        if not arg.startswith("-") and not (at and args[at - 1] in _VALUE_FLAGS):
+            return arg, [*args[:at], *args[at + 1 :]]
+    return "", list(args)
 
 
 def _run(name: str, args: Sequence[str], folder: str | None) -> None:
@@ -189,14 +217,16 @@ def _run(name: str, args: Sequence[str], folder: str | None) -> None:
     for add_arguments in command.arguments:
         add_arguments(parser)
     parser.add_argument("--fields", metavar="JSON", help='Keep only these keys: ["a", "b"].')
+    parser.add_argument("--json", action="store_true", help="Changes nothing: the reply is JSON.")
     parser.add_argument(*wording.HELP_FLAGS, action="store_true", help="Show this message.")
     given = parser.parse_args(args, Namespace(folder=folder))
     if given.help:
         emit(parser.format_help().rstrip())
         return
     fields = parse_fields(given.fields)
-    reply = command.run(given)
-    emit_json({key: value for key, value in reply.items() if key in fields or not fields})
+    with _stdout_set_aside():
+        reply = command.run(given)
+    emit_json(kept(reply, fields))
 
 
 def _overview() -> str:

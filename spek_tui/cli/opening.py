@@ -1,8 +1,8 @@
 """From a command's arguments to a project and its entries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from spek_tui.cli.terminal import tell
+from spek_tui.cli.terminal import emit_json, tell
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.project import Project
@@ -24,12 +24,11 @@ def load(project: Project, scope: Scope = EVERYTHING) -> KnowledgeBase:
 
 def with_warnings(base: KnowledgeBase) -> KnowledgeBase:
     """Warn of whatever a result will lack."""
-    tell(*(f"warning: {warning}" for warning in base.warnings()))
-    for shelf in base.shelves:
-        for path, problem in shelf.listing.skipped.items():
-            if problem.kind == "unreadable":
-                tell(f"warning: {shelf.source.address}/{path}: {problem.reason}")
-    for entry in base.entries:
-        if entry.problem and entry.problem.kind == "unreadable":
-            tell(f"warning: {entry.source.address}: {entry.problem.reason}")
+    tell(*(f"warning: {warning.message}" for warning in base.warnings()))
     return base
+
+
+def emit_result(base: KnowledgeBase, result: Mapping[str, object]) -> None:
+    """Print a result as JSON, with the warnings of the base that it came from, if it has any."""
+    warnings = [warning._asdict() for warning in base.warnings()]
+    emit_json({**result, "warnings": warnings} if warnings else result)

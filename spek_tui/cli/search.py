@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from spek_tui.cli.opening import open_project, selected, with_warnings
+from spek_tui.cli.opening import emit_result, open_project, selected, with_warnings
 from spek_tui.cli.options import Filters, Json, Tags, Tier
-from spek_tui.cli.terminal import emit_json, show, tell
+from spek_tui.cli.terminal import show, tell
 from spek_tui.core.query import parse
 from spek_tui.core.ranking import Explanation
 from spek_tui.core.search import Hit, Results
@@ -52,7 +52,7 @@ def search(
     always = base.always_applied_index.search(query, scope)
     if as_json:
         found = {"hits": hits, "always_applied": always}
-        emit_json({key: [_json(hit, explain) for hit in found[key]] for key in found})
+        emit_result(base, {key: [_json(hit, explain) for hit in found[key]] for key in found})
     elif hits or always:
         show(_lines(hits, always, explain))
     else:

@@ -60,7 +60,9 @@ def init(
         lines[:0] = map("{} {}".format, verbs, map(project.label, change.files))
     if lines:
         emit("\n".join(map(one_line, lines)))
-    if not change:
+    if installation and installation.kept():
+        tell(f"A file was kept, so {installation.agent} may not have the current skill.")
+    elif not change:
         say = tell if lines else emit
         say(one_line(f"The knowledge base in {project.root} is already set up."))
     elif not dry_run:

@@ -7,9 +7,9 @@ import typer
 from rich.text import Text
 
 from spek_tui.cli.bars import bar
-from spek_tui.cli.opening import load, open_project, selected
+from spek_tui.cli.opening import emit_result, load, open_project, selected
 from spek_tui.cli.options import DryRun, Filters, Json, Tier, Yes
-from spek_tui.cli.terminal import UsageError, emit_json, show, tell
+from spek_tui.cli.terminal import UsageError, show, tell
 from spek_tui.cli.writing import review
 from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Entry
@@ -32,10 +32,11 @@ def list_tags(
 ) -> None:
     """List the tags in use, commonest first, with likely variants."""
     scope = selected(tier, names)
-    uses = tag_uses(load(open_project(context.obj), scope), scope)
+    base = load(open_project(context.obj), scope)
+    uses = tag_uses(base, scope)
     if as_json:
         rows = [{"tag": u.tag, "count": len(u.entries), "variant_of": u.variant_of} for u in uses]
-        emit_json({"tags": rows})
+        emit_result(base, {"tags": rows})
     elif uses:
         show(_lines(uses))
     else:

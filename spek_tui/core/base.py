@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 
+from spek_tui.core.errors import Notice
 from spek_tui.core.loading import Shelf, fill_shelf, list_shelf
 from spek_tui.core.model import Address, Category, Entry, Progress, Source, no_progress
 from spek_tui.core.scope import EVERYTHING, Scope
@@ -118,8 +119,22 @@ class KnowledgeBase:
         scope.select(self.sources)
         return self.index_for(scope).search(query, scope._replace(tags=clean_tags(scope.tags)))
 
-    def warnings(self) -> Iterator[str]:
-        """A line for each store that could not be read."""
+    def warnings(self) -> Iterator[Notice]:
+        """What is doubtful in the config, and each store, folder or file that could not be read."""
+        for layout in dict.fromkeys(source.layout for source in self.sources):
+            yield from layout.warnings()
         for shelf in self.shelves:
-            if shelf.problem:
-                yield f"{shelf.source.address} is unavailable: {shelf.problem}"
+            store = shelf.source.address
+            if error := shelf.problem:
+                yield Notice(error.code, f"{store} is unavailable: {error}", *store[:2])
+            faults = [(f"{store}/{path}", fault) for path, fault in shelf.listing.skipped.items()]
+            faults += [(str(store), entry.problem) for entry in shelf.entries if entry.problem]
+            for place, fault in faults:
+                if fault.kind == "unreadable":
+                    yield Notice(fault.kind, f"{place}: {fault.reason}", *store[:2])
+
+    def require_available(self) -> None:
+        """With no store to answer, an empty result would mislead."""
+        problems = [shelf.problem for shelf in self.shelves if shelf.problem]
+        if problems and len(problems) == len(self.shelves):
+            raise problems[0]

@@ -1,4 +1,15 @@
-"""The one kind of error that is meant for people."""
+"""The one kind of error that is meant for people, and its milder sibling."""
+
+from typing import NamedTuple
+
+
+class Notice(NamedTuple):
+    """A warning beside a result. `tier` and `name` are empty if it is about no one store."""
+
+    code: str
+    message: str
+    tier: str = ""
+    name: str = ""
 
 
 class SpekError(Exception):

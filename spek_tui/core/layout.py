@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from spek_tui.core.change import Draft
 from spek_tui.core.context import ContextItem, ContextRequest, whole
-from spek_tui.core.errors import SpekError
+from spek_tui.core.errors import Notice, SpekError
 from spek_tui.core.listing import Listing, Wanted, is_wanted, walk
 from spek_tui.core.model import Category, Detail, Document, Entry, Finding, Progress, Source
 from spek_tui.core.parsing import file_document, file_entry
@@ -63,6 +63,10 @@ class Layout(ABC):
     def config_files(self) -> list[Path]:
         """Files outside the listing whose change calls for opening the project afresh."""
         return []
+
+    def warnings(self) -> Iterable[Notice]:
+        """What is doubtful in the config, though the stores open."""
+        return ()
 
     @classmethod
     def scaffold(cls, root: Path, draft: Draft) -> None:
@@ -192,6 +196,7 @@ def require_free(draft: Draft, source: Source, file: str) -> None:
             raise SpekError(
                 f"{taken} already exists in {source.address}.",
                 "Choose another name, or edit that entry.",
+                code="already_exists",
                 resource=file,
             )
     if not is_wanted(source.layout.wanted(source), file):

@@ -1,7 +1,9 @@
 """Finding what other packages registered, and keeping their failures to themselves."""
 
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from threading import current_thread, main_thread
 from typing import Any
 
 from spek_tui.core.errors import SpekError
@@ -9,9 +11,13 @@ from spek_tui.core.errors import SpekError
 
 @contextmanager
 def contained(doing: str, resource: str = "") -> Iterator[None]:
-    """Whatever a plug-in raises in here leaves as a SpekError, `sys.exit` included."""
+    """Whatever a plug-in raises in here leaves as a SpekError, `sys.exit` included.
+
+    What it prints stays out of a command's result. Other threads are the app's, which has none.
+    """
     try:
-        yield
+        with redirect_stdout(sys.stderr) if current_thread() is main_thread() else nullcontext():
+            yield
     except SpekError:
         raise
     except (Exception, SystemExit) as error:
@@ -38,6 +44,7 @@ def load_plugin(group: str, kind: str, name: str, built_in: Iterable[str]) -> An
         raise SpekError(
             f"There is no {kind} '{name}'.",
             f"Install the package that provides it beside spek-tui, or use one of: {known}.",
+            code=f"{kind.split()[-1]}_unknown",
         )
     with contained(f"Loading the {kind} '{name}'"):
         return points[name].load()

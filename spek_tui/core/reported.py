@@ -1,60 +1,16 @@
-"""Entries that a searching store reported. It gives evidence; all judging is done here."""
+"""What a searching store reports. It decides which files are read, and nothing else."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields, replace
-from itertools import repeat
+from dataclasses import replace
 
 from spek_tui.core.errors import SpekError
 from spek_tui.core.loading import Shelf
-from spek_tui.core.model import Entry, Source
-from spek_tui.core.ranking import CUT_OFF, EXCERPT_BYTES, MAX_EXCERPTS, Explanation, term_credit
-from spek_tui.core.scope import EVERYTHING, Scope
-from spek_tui.core.search import Hit, Index, Results
+from spek_tui.core.model import Source
+from spek_tui.core.ranking import Explanation, term_credit
 from spek_tui.core.store import Child, Evidence, SearchingStore, Store, tidy_path
 from spek_tui.markdown.frontmatter import clean_tags
-
-
-@dataclass(slots=True, eq=False)
-class _Reported(Entry):
-    evidence: Evidence = field(kw_only=True)
-
-    def mentions(self, term: str) -> int:
-        return self.evidence.counts.get(term, 0)
-
-
-class _Hit(Hit):
-    def excerpts(self) -> list[str]:
-        if isinstance(self.entry, _Reported):
-            return list(self.entry.evidence.excerpts)
-        return super().excerpts()
-
-    def explain(self) -> Explanation:
-        if isinstance(entry := self.entry, _Reported):
-            counts = map(entry.mentions, self.terms)
-            return Explanation(list(map(term_credit, self.terms, repeat(entry.tags), counts)))
-        return super().explain()
-
-
-class _Results(Results):
-    def _hit(self, position: int) -> Hit:
-        return _Hit(*super()._hit(position))
-
-
-class ReportedIndex(Index):
-    """Ranks reported entries and loaded ones together, by the one formula."""
-
-    def search(self, query: str, scope: Scope = EVERYTHING, cut_off: float = CUT_OFF) -> Results:
-        return _Results(**vars(super().search(query, scope, cut_off)))
-
-    def _mentions(self, term: str, positions: Sequence[int]) -> list[int]:
-        counts = super()._mentions(term, positions)
-        entries = map(self.entries.__getitem__, positions)
-        return [
-            entry.mentions(term) if isinstance(entry, _Reported) else count
-            for entry, count in zip(entries, counts, strict=True)
-        ]
 
 
 class _Narrowed:
@@ -75,40 +31,34 @@ class _Narrowed:
         return sorted(self._folders.get(folder, ()))
 
 
-def reported_shelf(
+def reported(
     source: Source, store: SearchingStore, terms: Sequence[str], tags: Sequence[str]
-) -> Shelf:
-    """What the store finds, less what the layout excludes. If it fails, only it is lost."""
+) -> tuple[Shelf, list[tuple[float, str]]]:
+    """The matches that the layout admits, unread, and what each would score if the store is right.
+
+    If the store fails, only it is lost.
+    """
     try:
         reports = store.search(tuple(terms), tuple(tags)) if terms else ()
-        found = {evidence.path: evidence for evidence in map(_checked, reports)}
-        listing = source.layout.files(replace(source, opened=_Narrowed(store, found)))
+        claims = dict(_claim(report, terms) for report in reports)
+        narrowed = _Narrowed(store, filter(claims.get, claims))
+        listing = source.layout.files(replace(source, opened=narrowed))
     except SpekError as error:
-        return Shelf(source, problem=error)
+        return Shelf(source, problem=error), []
     except Exception as error:  # Another package's code, which may raise anything.
         fault = f"Its search failed: {type(error).__name__}: {error}."
-        return Shelf(source, problem=SpekError(fault, f"Mend the provider '{source.provider}'."))
-    entries: list[Entry] = []
-    for path in sorted(listing.versions):
-        evidence = found[path]
-        for blank in source.layout.entries(source, {path: b""}):
-            values = {each.name: getattr(blank, each.name) for each in fields(blank)}
-            entry = _Reported(**values, evidence=evidence)
-            entry.title, entry.checksum = evidence.title or path, evidence.checksum
-            entry.tags = clean_tags(evidence.tags)
-            entries.append(entry)
-    return Shelf(source, entries, listing)
+        problem = SpekError(fault, f"Mend the provider '{source.provider}'.")
+        return Shelf(source, problem=problem), []
+    return Shelf(source, listing=listing), [(claims[path], path) for path in listing.versions]
 
 
-def _checked(report: Evidence) -> Evidence:
-    """A copy of the six fields. Whatever else a store adds, a score say, is left behind."""
-    excerpts, tags, counts = list(report.excerpts), list(report.tags), dict(report.counts)
-    texts = [report.path, report.title, report.checksum, *excerpts, *tags]
-    if not all(isinstance(text, str) for text in texts):
-        raise TypeError("a path, title, checksum, excerpt or tag is not text")
-    if isinstance(report.tags, str) or isinstance(report.excerpts, str):
-        raise TypeError("the tags or excerpts are not a list")
+def _claim(report: Evidence, terms: Sequence[str]) -> tuple[str, float]:
+    tags, counts = list(report.tags), dict(report.counts)
+    if not all(isinstance(text, str) for text in (report.path, *tags)):
+        raise TypeError("a path or tag is not text")
+    if isinstance(report.tags, str):
+        raise TypeError("the tags are not a list")
     if not all(isinstance(count, int) and count >= 0 for count in counts.values()):
         raise TypeError("a count is not a whole number of mentions")
-    excerpts = [excerpt[:EXCERPT_BYTES] for excerpt in excerpts[:MAX_EXCERPTS]]
-    return Evidence(tidy_path(report.path), report.title, excerpts, report.checksum, tags, counts)
+    credits = [term_credit(term, clean_tags(tags), counts.get(term, 0)) for term in terms]
+    return tidy_path(report.path), Explanation(credits).score

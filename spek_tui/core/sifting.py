@@ -1,7 +1,7 @@
 """A base for one query: what a command needs for a single search, and no more.
 
-A store that can search is asked instead of read. In the others a file is parsed only if it could
-reach the cut-off. The ordinary index then ranks what is left, so the results are the same.
+A file is parsed only if it could reach the cut-off, by a quick count or by the word of a store that
+can search. The ordinary index then ranks what was parsed, so the results are the same.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import repeat
 from operator import attrgetter
 
@@ -27,9 +27,8 @@ from spek_tui.core.ranking import (
     query_terms,
     term_credit,
 )
-from spek_tui.core.reported import ReportedIndex, reported_shelf
+from spek_tui.core.reported import reported
 from spek_tui.core.scope import EVERYTHING, Scope
-from spek_tui.core.search import Index
 from spek_tui.core.store import SearchingStore
 from spek_tui.markdown.frontmatter import clean_tags, read_frontmatter
 from spek_tui.markdown.text import fold_bytes
@@ -41,14 +40,6 @@ class _Sifted(KnowledgeBase):
     def __init__(self, shelves: Sequence[Shelf], hits_only: bool) -> None:
         super().__init__(shelves)
         self._hits_only = hits_only
-
-    @cached_property
-    def index(self) -> Index:
-        return ReportedIndex([entry for entry in self.entries if entry.searchable])
-
-    @cached_property
-    def always_applied_index(self) -> Index:
-        return ReportedIndex([entry for entry in self.entries if entry.always_applied])
 
     def tag_counts(self, scope: Scope = EVERYTHING) -> dict[str, int]:
         """Which tags exist does not depend on the query, so this does read everything."""
@@ -73,23 +64,26 @@ def sift(
     terms, scope = query_terms(query), scope._replace(tags=clean_tags(scope.tags))
 
     def shelf(source: Source) -> Shelf:
+        ceilings: Iterable[tuple[float, str]]
         if isinstance(source.opened, SearchingStore):
-            return reported_shelf(source, source.opened, terms, scope.tags)
-        listed = list_names(source)
+            listed, ceilings = reported(source, source.opened, terms, scope.tags)
+        else:
+            listed = list_names(source)
+            ceilings = _ceilings(source, listed.listing.versions, terms)
         if not hits_only or listed.problem:
             return fill_shelf(listed, None)
-        entries = _contenders(source, listed.listing.versions, terms, scope) if terms else ()
+        entries = _contenders(source, ceilings, terms, scope) if terms else ()
         return replace(listed, entries=sorted(entries, key=attrgetter("path")))
 
     return _Sifted(list(map(shelf, selected)), hits_only)
 
 
 def _contenders(
-    source: Source, files: Iterable[str], terms: Sequence[str], scope: Scope
+    source: Source, ceilings: Iterable[tuple[float, str]], terms: Sequence[str], scope: Scope
 ) -> Iterator[Entry]:
     """Parse the most promising files, until no other can reach the cut-off."""
     best = 0.0
-    for ceiling, file in sorted(_ceilings(source, files, terms), reverse=True):
+    for ceiling, file in sorted(ceilings, reverse=True):
         if ceiling < CUT_OFF * best - _ROUNDING:
             return
         for entry in read_group(source, [file]):
@@ -97,6 +91,8 @@ def _contenders(
                 if ceiling > best:
                     best = max(best, explain(entry, terms).score)
                 yield entry
+            elif not entry.is_text:
+                yield entry  # Never a hit, but the base warns if it could not be read.
 
 
 def _ceilings(

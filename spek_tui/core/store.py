@@ -55,13 +55,9 @@ class Glancing(Protocol):
 
 
 class Evidence(NamedTuple):
-    """What a store found in one file. It holds no score: only the core ranks."""
+    """Why a file may be a hit. The core reads those that could be, and ranks what it finds."""
 
     path: str
-    title: str
-    excerpts: Sequence[str]
-    checksum: str
-    """The SHA-256 of the file's bytes, in hex."""
     tags: Sequence[str]
     counts: Mapping[str, int]
     """How often each term occurs in the body, in any letter case. A term left out counts 0."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, suppress
 
 from spek_tui.core.change import Change, FileChange, read_or_none
 from spek_tui.core.errors import ConflictError, SpekError
-from spek_tui.core.journal import Actor, Journal, Record, state_folder, state_key
+from spek_tui.core.journal import Actor, Journal, Record
+from spek_tui.core.locks import locked
 from spek_tui.core.store import Store, scratch_path
 
 LOCK_SECONDS = 30
@@ -71,17 +72,31 @@ class Writer:
             and record_id in (None, record.id)
         )
         for record in standing:
-            if inverse := self._inverse(record):
-                return inverse
+            if files := self._inverse(record, "undo"):
+                return Change(f"Undo: {record.title}", files, undoes=record.id)
         raise SpekError(
             "There is nothing to undo."
             if record_id is None
             else f"Change {record_id} is not one of yours that still stands.",
-            "`spek-tui history` lists what was written.",
+            "`spek-tui history` lists what was written; `spek-tui history ID --revert` takes back "
+            "an agent's change.",
             code="nothing_to_undo",
         )
 
-    def _inverse(self, record: Record) -> Change:
+    def record(self, record_id: int) -> Record:
+        for record in self.journal.history():
+            if record.id == record_id:
+                return record
+        raise SpekError(
+            f"The history has no change {record_id}.", "`spek-tui history` lists what was written."
+        )
+
+    def plan_revert(self, record_id: int) -> Change:
+        """Put back what anyone's change replaced. Unlike an undo, this can itself be undone."""
+        record = self.record(record_id)
+        return Change(f"Revert: {record.title}", self._inverse(record, "revert"))
+
+    def _inverse(self, record: Record, verb: str) -> tuple[FileChange, ...]:
         """Leaves out files that are back as they were already, by a git checkout say."""
         files = []
         for file in self.recorded(record).files:
@@ -90,13 +105,13 @@ class Writer:
                 files.append(file.inverse())
             elif now != file.before:
                 raise ConflictError(
-                    f"Cannot undo “{record.title}”: {file.path} has changed since, "
+                    f"Cannot {verb} “{record.title}”: {file.path} has changed since, "
                     "and that work would be lost.",
-                    "`spek-tui history` shows the change; `spek-tui undo ID` takes an earlier one.",
+                    f"`spek-tui history {record.id}` shows it. Take back any later change first.",
                     code="conflict",
                     resource=file.path,
                 )
-        return Change(f"Undo: {record.title}", tuple(files), undoes=record.id)
+        return tuple(files)
 
     def _roll_back_pending(self) -> None:
         for record in self.journal.pending():
@@ -132,27 +147,8 @@ class Writer:
         self.journal.discard(record)
         return edited
 
-    @contextmanager
-    def _locked(self, roots: Iterable[str]) -> Iterator[None]:
-        from filelock import FileLock, Timeout  # Slow to import, and only writers need it.
-
-        folder = state_folder() / "locks"
-        with ExitStack() as held:
-            try:
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                for root in sorted(set(roots)):
-                    held.enter_context(FileLock(folder / state_key(root), timeout=LOCK_SECONDS))
-            except Timeout as error:
-                raise SpekError(
-                    f"Another spek-tui has been writing here for {LOCK_SECONDS} seconds.",
-                    "Try again when it has finished.",
-                ) from error
-            except OSError as error:
-                raise SpekError(
-                    f"Cannot take a lock in {folder}: {error.strerror}.",
-                    "Allow writing there, or set XDG_STATE_HOME to another folder.",
-                ) from error
-            yield
+    def _locked(self, roots: Iterable[str]) -> AbstractContextManager[None]:
+        return locked(roots, LOCK_SECONDS)
 
 
 def _check_unchanged(files: Iterable[FileChange]) -> None:

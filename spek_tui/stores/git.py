@@ -121,6 +121,22 @@ class GitStore:
             if (composed := normalize("NFC", path)) in self.ids and composed not in known:
                 self.ids[path] = self.ids.pop(composed)
 
+    def first_added(self) -> dict[str, int]:
+        """The author time of the oldest commit to add each path, through renames in the folder."""
+        commits = self._git("rev-list", "--reverse", "--topo-order", self._commit, "--", ".")
+        how = ("--stdin", "-r", "-z", "--root", "-M", "--relative", "--name-status", "--format=%at")
+        rows = iter(self._rows("diff-tree", *how, "--diff-filter=AR", given=commits.decode()))
+        added: dict[str, int] = {}
+        at = 0
+        for row in map(str.strip, rows):
+            if row.startswith(("A", "R")):
+                since = added.get(next(rows), at) if row[0] == "R" else at
+                path = next(rows)
+                added[path] = min(since, added.get(path, since))
+            else:
+                at = int(row) if row.isdecimal() else at
+        return added
+
     def working_files(self) -> dict[str, bool]:
         """The paths that git does not ignore, in NFC; False where a sparse checkout omits one.
 

@@ -2,17 +2,21 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
+from tests.benchmarks.app_speed import open_app
 from tests.benchmarks.measure import QUERIES, Row, corpus, table
 
 FEW = 10
 RUNS_PER_PASS = 3
+WORKERS, ROUNDS, CROWDED_ENTRIES = 20, 5, 10_000
 _PROGRAM = Path(sys.executable).with_name("spek-tui")
 
 
@@ -47,6 +51,39 @@ class Agent:
         return search, self.ms(*ripgrep, self.store["location"])
 
 
+def crowd() -> list[Row]:
+    """Workers write and read at once, in a store with a usage index, while the app is open."""
+    with tempfile.TemporaryDirectory() as home:
+        agent = Agent(shutil.copytree(corpus(CROWDED_ENTRIES), Path(home, "project")), home)
+        store, shared = Path(agent.store["location"]), "gotchas/shared.md"
+        (store / ".usage-index.json").touch()
+
+        def call(command: str, path: str) -> float:
+            address = json.dumps(agent.store | {"path": path})
+            return agent.ms(_PROGRAM, "knowledge", command, "-d", address, given=path.encode())
+
+        def work(paths: list[str]) -> list[float]:
+            return [ms for path in paths for ms in (call("write", path), call("read", shared))]
+
+        call("write", shared)
+        shares = [[f"gotchas/crowd-{w}-{n}.md" for n in range(ROUNDS)] for w in range(WORKERS)]
+        with open_app(agent.root, Path(home)) as app, ThreadPoolExecutor(WORKERS) as pool:
+            app.ms_until("gotchas", app.started)
+            workers = [pool.submit(work, paths) for paths in shares]
+            while not all(worker.done() for worker in workers):
+                app.idle(0.5)
+        times = [ms / 1000 for worker in workers for ms in worker.result()]
+        records = json.loads((store / ".usage-index.json").read_bytes())["entries"]
+        paths = [path for paths in shares for path in paths]
+        kept = sum(p in records and (store / p).read_text() == p for p in paths)
+        lost = 2 * len(paths) - kept - records[shared]["retrievals"]["count"]
+    return [
+        Row(f"{WORKERS} workers: writes and counts lost", lost, f"of {len(times)}", target=0),
+        Row(f"{WORKERS} workers: median command", median(times), "s"),
+        Row(f"{WORKERS} workers: slowest command", max(times), "s"),
+    ]
+
+
 def measure(entries: int, passes: int) -> list[Row]:
     """Each command takes turns with its baseline, so that both meet the same load."""
     runs = range(passes * RUNS_PER_PASS)
@@ -62,7 +99,7 @@ def measure(entries: int, passes: int) -> list[Row]:
             pairs = [many.search_and_ripgrep_ms(query) for _ in runs]
             search, ripgrep = map(median, zip(*pairs, strict=True))
             rows.append(Row(f'knowledge search "{query}"', search, "ms", ripgrep, "rg", 5))
-    return rows
+    return rows + (crowd() if entries == CROWDED_ENTRIES else [])
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ class Row(NamedTuple):
         if self.baseline:
             figure, unit = self.value / self.baseline, "x"
             cells[2:4] = f"{self.against} {self.baseline:,.0f} {self.unit}", f"{figure:.3f}x"
-        if self.target:
+        if self.target is not None:
             cells[4:] = f"{self.target:g}{unit}", "met" if figure <= self.target else "missed"
         return cells
 

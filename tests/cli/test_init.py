@@ -77,6 +77,9 @@ def test_a_plugin_agent_is_installed_by_the_same_rules(cli, root, plugin):
     assert f"created {rule}" in cli("init", "quill").out
     assert cli("init", "quill").out == f"unchanged {rule}\n"
     assert b"agent:" not in files_under(root)[".spektacular/config.yaml"]
+    write_files(root, {rule: "Mine"})
+    err = cli("init", "quill").err
+    assert "quill may not have the current skill" in err and "set up" not in err
 
 
 @pytest.mark.parametrize(
@@ -101,7 +104,8 @@ def test_every_command_in_the_skill_runs(cli, shop, app, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("scratch")
     cli("init", "claude")
     text = (shop / SKILL).read_text("utf-8").replace("/tmp/", f"{scratch.as_posix()}/")
-    checksum = cli("knowledge", "search", "database timeout").json["hits"][0]["checksum"]
+    address = '{"tier":"repo","name":"shop","path":"gotchas/db-timeouts.md"}'
+    checksum = cli("knowledge", "read", "--data", address).json["checksum"]
     (draft,), (proposals,) = fenced(text, "markdown"), fenced(text, "json")
     proposals = proposals.replace("CHECKSUM", checksum)
     write_files(scratch, {"draft.md": draft, "proposals.json": proposals})

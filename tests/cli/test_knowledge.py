@@ -1,5 +1,6 @@
 import json
 import shutil
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,7 @@ def test_json_is_spelled_as_spektacular_spells_it(cli, tmp_path):
 def test_read_gives_the_whole_file_and_echoes_the_path(cli, shop):
     write_files(shop / KNOWLEDGE, {"a.md": b"\xef\xbb\xbf---\r\ntags: [a]\r\n---\r\ncaf\xe9"})
     assert cli("knowledge", "read", "-d", address("/x/../a.md")).json == {
+        "checksum": sha256((shop / KNOWLEDGE / "a.md").read_bytes()).hexdigest(),
         "content": "\ufeff---\r\ntags: [a]\r\n---\r\ncaf\ufffd",
         "error": False,
         "name": "shop",
@@ -88,6 +90,7 @@ def test_read_gives_the_whole_file_and_echoes_the_path(cli, shop):
         (["read", "-d", address("../config.yaml")], "internal_error"),
         (["read", "-d", address("gotchas")], "internal_error"),
         (["read", "-d", address("\ud800.md")], "internal_error"),
+        (["delete", "-d", address("gotchas/\ud800.md")], "internal_error"),
     ],
 )
 def test_a_failure_is_json_on_stdout(cli, shop, args, code):
@@ -108,7 +111,7 @@ def test_an_unavailable_store_is_a_warning_where_it_is_selected(cli, shop):
         done = cli("knowledge", *command)
         assert (done.status, done.err) == (0, "")
         [warning] = done.json["warnings"]
-        assert warning.startswith("repo/admin is unavailable")
+        assert warning["message"].startswith("repo/admin is unavailable")
         assert "warnings" not in cli("knowledge", *command, "--filter", "shop").json
     assert cli("knowledge", "read", "-d", address(name="admin")).json["code"] == (
         "repo_location_missing"
@@ -129,3 +132,58 @@ def test_a_plain_folder_answers_too(cli, tmp_path):
     write_files(tmp_path, {"notes/a.md": note("Cache")})
     [hit] = cli("-C", tmp_path / "notes", "knowledge", "search", "cache").json["hits"]
     assert (hit["name"], hit["path"]) == ("notes", "a.md")
+
+
+@pytest.mark.parametrize(
+    "command", ["search timeout", "tag list", "context", "audit", "check", "knowledge tags"]
+)
+def test_json_has_warnings_only_when_there_are_some(cli, shop, command):
+    assert "warnings" not in cli(*command.split(), "--json").json
+    shutil.rmtree(shop / "admin")
+    [warning] = cli(*command.split(), "--json").json["warnings"]
+    assert "is unavailable" in warning.pop("message")
+    assert warning == {"code": "repo_location_missing", "tier": "repo", "name": "admin"}
+
+
+def test_fields_keeps_warnings(cli, shop):
+    shutil.rmtree(shop / "admin")
+    write_files(shop / KNOWLEDGE, {".usage-index.json": "<<<"})
+    reply = cli("knowledge", "search", "timeout", "--fields", '["hits"]').json
+    assert list(reply) == ["hits", "usage_warning", "warnings"]
+
+
+@pytest.mark.parametrize(
+    "command", ["search a", "search a --tag b", "list", "tags", "usage", "conventions"]
+)
+def test_with_no_store_to_answer_the_failure_is_the_stores(cli, shop, command):
+    shutil.rmtree(shop / "admin")
+    done = cli("knowledge", *command.split(), "--filter", "admin")
+    assert (done.status, done.json["code"]) == (1, "repo_location_missing")
+
+
+def test_an_absent_repo_is_located_where_it_was_sought(cli, shop):
+    shutil.rmtree(shop / "admin")
+    source = cli("knowledge", "sources").json["sources"][1]
+    assert Path(source["location"]).is_relative_to(shop / "admin")
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "code"),
+    [
+        ("config.yaml", "schema: 6", "config_newer_format"),
+        ("repo.yaml", "schema: 3", "config_newer_format"),
+        ("config.yaml", "knowledge: {prune: {max_age_days: -1}}", "config_invalid"),
+    ],
+)
+def test_a_doubtful_config_is_a_warning(cli, tmp_path, file, text, code):
+    make_project(tmp_path, {"a.md": "", "../config.yaml": "schema: 5", f"../{file}": text})
+    reply = cli("-C", tmp_path, "knowledge", "list").json
+    assert reply["entries"] and [warning["code"] for warning in reply["warnings"]] == [code]
+    assert file in cli("-C", tmp_path, "check").err
+
+
+def test_flags_may_come_before_the_command(cli, shop):
+    expected = cli("knowledge", "search", "timeout", "--filter", "shop", "--fields", '["hits"]')
+    flags = ["--json", "--filter", "shop", '--fields=["hits"]']
+    assert cli("knowledge", *flags, "search", "timeout") == expected
+    assert expected.json["hits"]

@@ -13,6 +13,7 @@ from spek_tui.curation.health import check, plan_all_fixes
 from spek_tui.layouts.spektacular import usage
 from spek_tui.layouts.spektacular.knowledge import Knowledge
 from spek_tui.project import Project
+from tests.git_support import commit_all
 from tests.support import KNOWLEDGE, files_under, note, write_files
 
 INDEX = ".usage-index.json"
@@ -73,7 +74,32 @@ def test_delete_says_whether_anything_was_there(cli, store):
     assert [reply["deleted"] for reply in replies] == [True, False]
     refused = cli("knowledge", "delete", *at("/gotchas/README.md")).json
     assert refused["code"] == "knowledge_category_description_delete"
-    assert cli("knowledge", "delete", *at("gotchas")).json["code"] == "internal_error"
+    assert "one entry at a time" in cli("knowledge", "delete", *at("gotchas")).json["message"]
+
+
+def test_tags_that_spektacular_will_not_see_are_pointed_out(store, write):
+    for text in (note("B", tags="x").replace("\n", "\r\n"), "---\ntags: [x\n---\n"):
+        assert [w["code"] for w in write(at("gotchas/b.md"), text)["warnings"]] == ["tags_hidden"]
+    assert "warnings" not in write(at("gotchas/b.md"), note("B", tags="x"))
+
+
+def test_an_agents_overwrite_can_be_seen_and_reverted(cli, store, write):
+    file = store / "gotchas/a.md"
+    assert "would lose" in write(at("gotchas/a.md"), "", "--dry-run")["warnings"][0]["message"]
+    [warning] = write(at("gotchas/a.md"), "\n")["warnings"]
+    assert "`spek-tui history 1 --revert`" in warning["message"]
+    assert "warnings" not in write(at("gotchas/new.md"), "")
+    assert cli("undo", "--yes").status == cli("undo", 1, "--yes").status == 1
+    assert "-# Cache" in cli("history", 1).out
+    assert "-# Cache" in cli("history", 1, "--json").json["diff"]
+    assert "+# Cache" in cli("history", 1, "--revert", "--dry-run").out
+    assert (cli("history", 1, "--revert").status, file.read_text()) == (2, "\n")
+    assert (cli("history", 1, "--revert", "--yes").status, file.read_text()) == (0, note("Cache"))
+    assert (cli("undo", "--yes").status, file.read_text()) == (0, "\n")
+    file.write_text("Later work")
+    assert "would be lost" in cli("history", 1, "--revert", "--yes").err
+    assert file.read_text() == "Later work"
+    assert (cli("history", 99).status, cli("history", "--revert").status) == (1, 2)
 
 
 def test_a_dry_run_gives_the_diff_and_touches_nothing(cli, store, write):
@@ -111,6 +137,11 @@ def test_a_preview_needs_a_terminal(store):
         ("../../team", "gotchas/a.md", True),
         ("../../other/.spektacular/knowledge", "a.yaml", True),
         ("../docs", "a.yaml", True),
+        ("../.docs/kb", "gotchas/a.md", True),
+        ("../.docs/kb", "run.sh", False),
+        ("../.docs/kb", ".more/a.md", False),
+        ("../.Claude/commands", "a.md", False),
+        ("..", ".docs/a.md", False),
         ("../../team", "Makefile", False),
         ("../../.ssh", "a.md", False),
         ("../..", ".ssh/a.md", False),
@@ -126,7 +157,8 @@ def test_a_config_cannot_lead_an_agent_anywhere(cli, store, write, location, pat
     address, code = at(path, "team", "project"), None if allowed else "knowledge_path_protected"
     assert write(address, "text").get("code") == code
     assert (store.parent / location / path).exists() == allowed
-    assert cli("knowledge", "delete", *address).json.get("code") == code
+    deleted = cli("knowledge", "delete", *address).json
+    assert deleted.get("code") == code and "--preview" not in deleted.get("next_action", "")
 
 
 def test_the_commands_that_describe_a_base(cli, store, tmp_path, monkeypatch):
@@ -182,6 +214,50 @@ def test_a_lock_is_respected_until_it_is_stale(cli, store, monkeypatch):
     os.utime(store / f"{INDEX}.lock", (0, time.time() - 601))
     assert "usage_warning" not in cli("knowledge", "read", *at("gotchas/a.md")).json
     assert records(store)["gotchas/a.md"]["retrievals"]["count"] == 1
+
+
+def test_spektaculars_lock_is_held_only_to_swap_the_index(cli, store, monkeypatch):
+    write_files(store, {INDEX: ""})
+    held = []
+
+    def watch(name):
+        work = getattr(usage, name)
+        lock = store / f"{INDEX}.lock"
+        monkeypatch.setattr(usage, name, lambda *args: held.append(lock.exists()) or work(*args))
+
+    for name in ("list_names", "_created", "_encoded", "_save"):
+        watch(name)
+    cli("knowledge", "read", *at("gotchas/a.md"))
+    assert held == [False, False, False, True]
+
+
+def test_a_count_that_spektacular_made_meanwhile_is_kept(cli, store, monkeypatch):
+    write_files(store, {INDEX: ""})
+    theirs = json.dumps({"entries": {"gotchas/a.md": {"retrievals": {"count": 5}}}})
+    take = usage._take
+    monkeypatch.setattr(usage, "_take", lambda f: write_files(store, {INDEX: theirs}) and take(f))
+    cli("knowledge", "read", *at("gotchas/a.md"))
+    assert records(store)["gotchas/a.md"]["retrievals"]["count"] == 6
+
+
+def test_a_new_record_dates_from_the_first_commit(cli, store, monkeypatch):
+    def commit(year):
+        monkeypatch.setenv("GIT_AUTHOR_DATE", f"{year}-01-01T01:00:00+01:00")
+        commit_all(store.parents[1])
+
+    commit(2001)
+    (store / "gotchas/a.md").rename(store / "gotchas/é b.md")
+    write_files(store, {"A": "Added later", "glossary/term.md": "Edited"})
+    commit(2002)
+    os.utime(write_files(store, {INDEX: "", "loose.md": ""}) / "loose.md", (0, 86400))
+    cli("knowledge", "conventions")
+    assert {path: record["created"] for path, record in records(store).items()} == {
+        "A": "2002-01-01T00:00:00Z",
+        "conventions/rule.md": "2001-01-01T00:00:00Z",
+        "glossary/term.md": "2001-01-01T00:00:00Z",
+        "gotchas/é b.md": "2001-01-01T00:00:00Z",
+        "loose.md": "1970-01-02T00:00:00Z",
+    }
 
 
 def test_people_see_reads_and_what_goes_unread(store):

@@ -1,9 +1,11 @@
 import json
+import os
 from types import SimpleNamespace
 
 import pytest
 
 from spek_tui import Child, Evidence, SearchingStore, SpekError
+from spek_tui.cli import main
 from spek_tui.project import Project
 from tests.git_support import commit_all
 from tests.plugin_support import with_team_store
@@ -86,8 +88,7 @@ def test_sources_and_changes_name_the_provider(cli, team):
 @pytest.mark.parametrize("args", [["timeout"], ["timeout pool"], ["timeout", "--tag", "pool"]])
 def test_a_store_that_searches_for_itself_cannot_change_the_ranking(cli, team, plugin, args):
     def ranking():
-        hits = cli("knowledge", "search", *args).json["hits"]
-        return [hit | {"excerpts": None} for hit in hits]
+        return cli("knowledge", "search", *args).json["hits"]
 
     team("file")
     expected = ranking()
@@ -106,7 +107,7 @@ def assert_only_team_is_lost(cli, cause):
     reply = cli("knowledge", "search", "timeout").json
     assert [hit["path"] for hit in reply["hits"]] == ["gotchas/own.md"]
     (warning,) = reply["warnings"]
-    assert "project/team" in warning and cause in warning
+    assert (warning["tier"], warning["name"]) == ("project", "team") and cause in warning["message"]
     assert cli("tag", "add", "gotchas/own.md", "ours", "--yes").status == 0
 
 
@@ -148,12 +149,12 @@ def test_a_nonsense_listing_disables_only_its_store(cli, team, plugin, answer, c
         ({"counts": {"timeout": float("inf")}}, "whole number"),
         ({"counts": {"timeout": -1}}, "whole number"),
         ({"tags": "timeout"}, "not a list"),
-        ({"title": None}, "not text"),
+        ({"path": None}, "not text"),
     ],
 )
 def test_nonsense_evidence_disables_only_its_store(cli, team, plugin, fields, cause):
     team("boastful")
-    sound = Evidence("a.md", "A", [], "0" * 64, [], {"timeout": 1})
+    sound = Evidence("a.md", [], {"timeout": 1})
     plugin.Boastful.search = lambda *_: [SimpleNamespace(**sound._asdict() | fields)]
     assert_only_team_is_lost(cli, cause)
 
@@ -199,3 +200,33 @@ def test_history_and_undo_outlive_a_provider(cli, team, plugin):
     plugin.SqliteStore.run = lambda *_: 1 / 0
     assert "gotchas/db.md" in cli("history").out
     assert "no longer available" in cli("undo", "--yes").err
+
+
+@pytest.mark.parametrize("command", ["knowledge list", "search timeout --json"])
+def test_what_a_plugin_prints_stays_out_of_the_json(cli, team, plugin, command):
+    team()
+    expected, listing = cli(*command.split()).json, plugin.SqliteStore.list
+    plugin.SqliteStore.list = lambda *args: print("Connecting") or listing(*args)
+    done = cli(*command.split())
+    assert done.json == expected and "Connecting" in done.err
+
+
+def test_nor_does_a_program_that_it_starts_reach_an_agents_json(team, plugin, capfd):
+    team()
+    plugin.SqliteStore.list = lambda *_: os.write(1, b"Fetching") and []
+    main(["knowledge", "list"])
+    out, err = capfd.readouterr()
+    assert json.loads(out)["entries"] and "Fetching" in err
+
+
+def test_an_unknown_provider_has_a_code_except_where_spektacular_has_none(cli, team):
+    team("s3", {})
+    assert cli("knowledge", "list").json["warnings"][0]["code"] == "provider_unknown"
+    assert cli("knowledge", "list", "--filter", "team").json["code"] == "internal_error"
+
+
+def test_a_reported_file_that_cannot_be_read_is_a_warning(cli, team, plugin):
+    team("boastful")
+    plugin.SqliteStore.read = lambda *_: 1 / 0
+    warnings = cli("knowledge", "search", "timeout").json["warnings"]
+    assert {warning["code"] for warning in warnings} == {"unreadable"}

@@ -64,7 +64,7 @@ def test_an_interrupted_write_is_reported(cli, project):
     project.writer.journal.begin(rewrite(project, "b.md", "b\n"), "person")
     assert "“Edit b.md” was interrupted" in cli("history").err
     project.writer.journal.begin(rewrite(project, "c.md", "c\n"), "person")
-    assert "“Edit c.md” was interrupted" in cli("knowledge", "list").json["warnings"][0]
+    assert "“Edit c.md” was interrupted" in cli("knowledge", "list").json["warnings"][0]["message"]
 
 
 def test_history_lists_changes_newest_first(cli, project):

@@ -91,7 +91,7 @@ def test_limits_on_depth_and_files(tmp_path, monkeypatch):
     project = make_project(tmp_path, {"d/" * 40 + "deep.md": "", "a.md": ""})
     assert paths(project.load().entries) == ["a.md"]
     monkeypatch.setattr(listing, "MAX_FILES", 5)
-    assert "more than 5 files" in next(project.load().warnings())
+    assert "more than 5 files" in next(project.load().warnings()).message
 
 
 def test_entries_know_their_category_title_and_copies(tmp_path):

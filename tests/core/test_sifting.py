@@ -81,8 +81,7 @@ class Searching(FileStore):
         for path, text in reversed(ENTRIES.items()):
             entry = file_entry(self.source, path, text.encode())
             counts = {term: entry.folded.count(term.encode()) for term in terms}
-            found = Evidence(path, entry.title, ["Its own"], entry.checksum, entry.tags, counts)
-            yield self.alter(found)
+            yield self.alter(Evidence(path, entry.tags, counts))
 
 
 def both(tmp_path, alter):
@@ -99,13 +98,22 @@ def test_a_store_that_ignores_tags_and_invents_scores_changes_no_ranking(tmp_pat
 
     sources, folders = both(tmp_path, boast)
     expected = hits(KnowledgeBase.listed(folders).filled(), "cache keys", scope)
-    for hit in expected:
-        hit["excerpts"] = ["Its own"] if hit["name"] == "remote" else hit["excerpts"]
     sifted = sift(sources, "cache keys", scope)
     assert hits(sifted, "cache keys", scope) == expected
     assert expected[0]["name"] == "remote"
     best = sifted.search("cache keys", scope)[0]
     assert best.explain().score == pytest.approx(best.score)
+
+
+@pytest.mark.parametrize("hits_only", [False, True])
+@pytest.mark.parametrize("path", ["gotchas/none.md", "gotchas/a.md"])
+def test_invented_files_and_counts_push_no_hit_out(tmp_path, path, hits_only):
+    sources, folders = both(tmp_path, lambda found: found)
+    honest = sources[0].store.search
+    lie = Evidence(path, ["cache"], {"cache": 10**60})
+    sources[0].store.search = lambda *asked: [*honest(*asked), lie]
+    expected = hits(KnowledgeBase.listed(folders).filled(), "cache")
+    assert hits(sift(sources, "cache", EVERYTHING, hits_only=hits_only), "cache") == expected != []
 
 
 @pytest.mark.parametrize(
@@ -114,7 +122,7 @@ def test_a_store_that_ignores_tags_and_invents_scores_changes_no_ranking(tmp_pat
         lambda found: 1 / 0,
         lambda found: None,
         lambda found: found._replace(path="../outside.md"),
-        lambda found: found._replace(title=7),
+        lambda found: found._replace(tags=[7]),
         lambda found: found._replace(tags="cache"),
         lambda found: found._replace(counts={"cache": -1}),
         lambda found: found._replace(counts={"cache": float("inf")}),
@@ -125,4 +133,4 @@ def test_bad_evidence_disables_only_its_store(tmp_path, alter):
     sifted = sift(sources, "cache", EVERYTHING, hits_only=True)
     assert {hit["name"] for hit in hits(sifted, "cache")} == {sources[1].name}
     [warning] = sifted.warnings()
-    assert warning.startswith("repo/remote is unavailable")
+    assert warning.message.startswith("repo/remote is unavailable")

@@ -99,13 +99,13 @@ def test_every_generation_of_config_opens(tmp_path, monkeypatch, config, repo, s
 def test_a_fault_is_named_and_the_rest_works(tmp_path, config, cause):
     project = open_shop(tmp_path, config)
     (warning,) = project.load().warnings()
-    assert cause in warning
+    assert cause in warning.message
     assert opened(project) == [OWN]
 
 
 def test_a_broken_repo_file_is_named(tmp_path):
     project = open_shop(tmp_path, REPOS + sources(("name: team", "../team")), "a: b: c")
-    assert "repo.yaml, line 1" in next(project.load().warnings())
+    assert "repo.yaml, line 1" in next(project.load().warnings()).message
     assert opened(project) == [TEAM]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Draft, read_or_none
-from spek_tui.core.errors import SpekError
+from spek_tui.core.errors import Notice, SpekError
 from spek_tui.core.layout import Layout
 from spek_tui.core.listing import Listing, Wanted
 from spek_tui.core.loading import Shelf
@@ -57,6 +57,9 @@ class Spektacular(Layout):
 
     def config_files(self) -> list[Path]:
         return self.config.files
+
+    def warnings(self) -> Iterable[Notice]:
+        return self.config.warnings
 
     def sources(self) -> list[Source]:
         sources: list[Source] = []
@@ -135,7 +138,7 @@ class Spektacular(Layout):
         from spek_tui.layouts.spektacular.checks import check  # Not needed to open a project.
         from spek_tui.layouts.spektacular.unread import long_unread
 
-        return [*check(base, shelf, progress), *long_unread(shelf, self.config.fields)]
+        return [*check(base, shelf, progress), *long_unread(shelf, self.config.max_age_days)]
 
     def details(self, base: KnowledgeBase, entry: Entry) -> Iterable[Detail]:
         from spek_tui.layouts.spektacular.unread import usage_details

@@ -11,12 +11,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.errors import NotFoundError, Notice, SpekError
 from spek_tui.markdown.text import decode
 from spek_tui.markdown.yamltext import Value, YamlError, load_mapping
 from spek_tui.stores.file import FileStore
 
 MARKER = ".spektacular"
+DEFAULT_MAX_AGE_DAYS = 90
+_NEWEST_SCHEMAS = {"config.yaml": 5, "repo.yaml": 2}
 _MAX_CONFIG_BYTES = 1024 * 1024
 
 Fields = dict[str, Value]
@@ -49,12 +51,33 @@ class Config:
         self.files: list[Path] = []
         """Every file that was consulted, present or not."""
         self.problem: SpekError | None = None
+        self.warnings: list[Notice] = []
         try:
             self.fields = self._read(self.file) or {}
         except SpekError as error:
             self.fields, self.problem = {}, error
         self.name = _text(self.fields, "name") or default_name(root)
         self.stores = list(self._stores())
+        self.max_age_days = self._max_age_days()
+        """How long an entry may go unread. None if the config has nonsense there."""
+
+    def _max_age_days(self) -> int | None:
+        days = _field(_field(self.fields.get("knowledge"), "prune"), "max_age_days")
+        text = str(days or 0).strip()
+        if text.isdecimal() and len(text) <= 9:
+            return int(text) or DEFAULT_MAX_AGE_DAYS
+        error = self._invalid(f"knowledge.prune.max_age_days is '{text}', not a number of days")
+        self.warnings.append(Notice(error.code, str(error)))
+        return None
+
+    def _check_schema(self, file: Path, schema: str) -> None:
+        newest = _NEWEST_SCHEMAS[file.name]
+        if schema.isdecimal() and float(schema) > newest:
+            message = (
+                f"{file} has schema {schema}, and spek-tui knows none above {newest}, "
+                "so it may miss a store. Upgrade spek-tui."
+            )
+            self.warnings.append(Notice("config_newer_format", message))
 
     def _stores(self) -> Iterator[Declared]:
         knowledge = self.fields.get("knowledge")
@@ -88,11 +111,13 @@ class Config:
 
     def _repo(self, repo: Value, number: int) -> Iterator[Declared]:
         name = _text(repo, "name") or f"repo-{number}"
+        folder = None
         try:
             folder = self._repo_folder(repo, name)
             fields = self._read(folder / "repo.yaml")
         except SpekError as error:
-            yield Declared("repo", name, self.folder, {}, problem=error)
+            sought = folder or self.folder / error.resource
+            yield Declared("repo", name, sought, {}, problem=error)
             return
         knowledge = _field(fields, "knowledge")
         sources = _field(knowledge, "sources")
@@ -131,11 +156,13 @@ class Config:
                 f"{places[0]} has no repo.yaml.",
                 f"Run `spek-tui init` there, or correct its location in {MARKER}/config.yaml.",
                 code="repo_footprint",
+                resource=str(places[0]),
             )
         raise SpekError(
             f"The repo is not on this machine: {places[0]} does not exist.",
             f"Clone it there, or correct its location in {MARKER}/config.yaml.",
             code="repo_location_missing",
+            resource=str(places[0]),
         )
 
     def _shared(self, source: Value, number: int) -> Declared:
@@ -162,7 +189,9 @@ class Config:
             if b"\0" in data:
                 raise YamlError("it is not UTF-8 text")
             text = re.sub(r"\$\{(\w+)\}", lambda name: os.environ.get(name[1], ""), decode(data))
-            return load_mapping(text)
+            fields = load_mapping(text)
+            self._check_schema(file, _text(fields, "schema"))
+            return fields
         except NotFoundError:
             return None
         except YamlError as error:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from typing import TypeAlias
 
 from spek_tui.core.base import KnowledgeBase
-from spek_tui.core.change import Change, plan
-from spek_tui.core.errors import ConflictError, NotFoundError, SpekError
+from spek_tui.core.change import Change, plan, read_or_none
+from spek_tui.core.errors import ConflictError, NotFoundError, Notice, SpekError
 from spek_tui.core.listing import walk
 from spek_tui.core.loading import Shelf, list_names
 from spek_tui.core.model import TIERS, Address, Source
@@ -20,6 +21,7 @@ from spek_tui.core.store import tidy_path
 from spek_tui.core.writer import Writer
 from spek_tui.layouts.spektacular import Spektacular, is_usage_file, usage
 from spek_tui.layouts.spektacular.categories import ALWAYS_APPLIED, DESCRIPTIONS
+from spek_tui.layouts.spektacular.cautions import emptied_entry, refuse_folder, unseen_tags
 from spek_tui.layouts.spektacular.reach import require_within_reach
 from spek_tui.layouts.spektacular.replies import Reply
 from spek_tui.markdown.frontmatter import clean_tags, read_frontmatter
@@ -41,6 +43,7 @@ class Knowledge:
 
     def search(self, query: str, scope: Scope) -> Reply:
         base = sift(self._sources, query, scope, hits_only=bool(self._own))
+        base.require_available()
         hits = list(checked_search(base, query, scope))
         found: dict[Source, list[str]] = {}
         for hit in hits:
@@ -84,17 +87,19 @@ class Knowledge:
     def read(self, address: Address, spec: str = "") -> Reply:
         source, path = self._locate(address)
         try:
-            content = source.store.read(path).decode(errors="replace")
+            data = source.store.read(path)
         except NotFoundError:
             hint = f"`spek-tui knowledge list` shows the entries of {source.address}."
             raise NotFoundError(address.path, hint) from None
         counted = self._count("retrievals", {source: [path]}, spec)
-        return self._success(address._asdict() | {"content": content} | counted)
+        text = {"content": data.decode(errors="replace"), "checksum": sha256(data).hexdigest()}
+        return self._success(address._asdict() | text | counted, source.layout.warnings())
 
     def always_applied(self, scope: Scope, spec: str = "", *, conventions: bool = False) -> Reply:
         """With `conventions`, only those, in the shape of that command."""
         folders = {"conventions"} if conventions else ALWAYS_APPLIED
         base = KnowledgeBase([_list_folders(s, folders) for s in scope.select(self._sources)])
+        base.require_available()
         rows, warnings = [], list(base.warnings())
         given: dict[Source, list[str]] = {}
         for shelf in base.shelves:
@@ -102,7 +107,7 @@ class Knowledge:
                 try:
                     content = shelf.source.store.read(path).decode(errors="replace")
                 except SpekError as error:
-                    warnings.append(f"{shelf.source.address}: {error}")
+                    warnings.append(Notice("unreadable", str(error), *shelf.source.address[:2]))
                     continue
                 row = _address(shelf.source, path) | {"content": content}
                 rows.append(row if conventions else row | {"category": first_folder(path)})
@@ -121,7 +126,8 @@ class Knowledge:
         """`confirm` shows the change to the person, writes it if they agree, and says so."""
         source, path = self._locate(address)
         if dry_run or not confirm:
-            require_within_reach(source, path)
+            hint = "Choose another path or store, or let the person confirm with `write --preview`."
+            require_within_reach(source, path, hint)
 
         def planner() -> Change:
             title = f"Write {source.address}/{path}"
@@ -135,10 +141,17 @@ class Knowledge:
                 f"Every plan loads {first_folder(path)}/ and no search returns it, so these tags "
                 "find nothing. Remove them, or move the entry to a looked-up category."
             )
+        warnings = list(source.layout.warnings())
+        if source in self._own and first_folder(path) not in ALWAYS_APPLIED:
+            warnings += unseen_tags(source, path, data)
+        emptied = not data.strip() and (read_or_none(source.store, path) or b"").strip()
         if dry_run:
-            return self._success(reply | _rehearsal(planner()))
+            if emptied:
+                warnings.append(emptied_entry(source, path, None))
+            return self._success(reply | _rehearsal(planner()), warnings)
         if not confirm:
-            self._apply(planner)
+            if (record := self._apply(planner)) and emptied:
+                warnings.append(emptied_entry(source, path, record))
         elif planner() and not confirm(planner):
             raise SpekError(
                 f"The person declined, so {path} was not written.",
@@ -146,11 +159,12 @@ class Knowledge:
                 code="knowledge_write_declined",
                 resource=address.path,
             )
-        return self._success(reply | self._count("retrievals", {source: []}))
+        return self._success(reply | self._count("retrievals", {source: []}), warnings)
 
     def delete(self, address: Address, *, dry_run: bool = False) -> Reply:
         source, path = self._locate(address)
-        require_within_reach(source, path)
+        require_within_reach(source, path, "Ask the person to delete it, with `d` in the app.")
+        refuse_folder(source, path)
         for entry in source.layout.entries(source, {path: b""}):
             source.layout.require_removable(entry)
 
@@ -159,16 +173,18 @@ class Knowledge:
             return plan(title, lambda draft: draft.write(source.store, path, None))
 
         if dry_run:
-            return self._success(address._asdict() | {"deleted": False} | _rehearsal(planner()))
-        reply = address._asdict() | {"deleted": self._apply(planner)}
-        return self._success(reply | self._count("retrievals", {source: []}))
+            reply = {"deleted": False} | _rehearsal(planner())
+        else:
+            reply = {"deleted": self._apply(planner) is not None}
+            reply |= self._count("retrievals", {source: []})
+        return self._success(address._asdict() | reply, source.layout.warnings())
 
-    def _apply(self, planner: Planner) -> bool:
-        """Whether there was anything to change. An agent's write does not depend on the file."""
+    def _apply(self, planner: Planner) -> int | None:
+        """The change's number, if there was one. An agent's write does not depend on the file."""
         for _ in range(_MOST_ATTEMPTS):
             with suppress(ConflictError):
-                return self._writer.apply(planner(), "agent") is not None
-        return self._writer.apply(planner(), "agent") is not None
+                return self._writer.apply(planner(), "agent")
+        return self._writer.apply(planner(), "agent")
 
     def _count(self, kind: usage.Kind, used: Mapping[Source, list[str]], spec: str = "") -> Reply:
         """Update the usage index of each store in `used`. A failure is only a warning."""
@@ -181,7 +197,9 @@ class Knowledge:
         return {"usage_warning": " ".join(faults)} if faults else {}
 
     def _listed(self, scope: Scope) -> KnowledgeBase:
-        return KnowledgeBase(list(map(list_names, scope.select(self._sources))))
+        base = KnowledgeBase(list(map(list_names, scope.select(self._sources))))
+        base.require_available()
+        return base
 
     def _locate(self, address: Address) -> tuple[Source, str]:
         tier, name, path = address
@@ -208,10 +226,11 @@ class Knowledge:
             )
         return source, tidy
 
-    def _success(self, payload: Reply, warnings: Iterable[str] = ()) -> Reply:
+    def _success(self, payload: Reply, warnings: Iterable[Notice] = ()) -> Reply:
         reply = payload | {"error": False}
-        if warnings := [*self._writer.take_notices(), *warnings]:
-            reply["warnings"] = warnings
+        recovery = [Notice("journal", message) for message in self._writer.take_notices()]
+        if notices := [*recovery, *warnings]:
+            reply["warnings"] = [notice._asdict() for notice in notices]
         return dict(sorted(reply.items()))
 
 
@@ -249,6 +268,7 @@ def checked_search(base: KnowledgeBase, query: str, scope: Scope) -> Results:
     """Search, but refuse to come back empty because of a tag that nothing in scope carries."""
     hits = base.search(query, scope)
     if hits.terms and scope.tags and not hits:
+        base.require_available()
         known = base.tag_counts(scope._replace(tags=()))
         for tag in clean_tags(scope.tags):
             if tag not in known:

@@ -27,7 +27,9 @@ def categories() -> Reply:
 
 
 def failure(error: SpekError) -> Reply:
-    reply: Reply = {"error": True, "code": error.code, "message": error.message}
+    # Spektacular has no code for an unknown provider, and its callers expect none.
+    code = "internal_error" if error.code == "provider_unknown" else error.code
+    reply: Reply = {"error": True, "code": code, "message": error.message}
     if error.resource:
         reply["resource"] = error.resource
     return reply | {"next_action": error.next_action}
@@ -52,6 +54,12 @@ def parse_address(data: str) -> tuple[Address, str]:
     if not address.path:
         raise SpekError("The address has no path.", _ADDRESS_HINT, code="knowledge_path_required")
     return address, fields.get("spec", "")
+
+
+def kept(reply: Reply, fields: list[str]) -> Reply:
+    """What `--fields` leaves of a success. A warning is never left out."""
+    wanted = {*fields, "warnings", "usage_warning"}
+    return {key: value for key, value in reply.items() if key in wanted or not fields}
 
 
 def parse_fields(text: str) -> list[str]:

@@ -10,7 +10,6 @@ from functools import lru_cache, partial
 from spek_tui.core.errors import SpekError
 from spek_tui.core.loading import Shelf
 from spek_tui.core.model import Detail, Entry, Finding, Fix, Source
-from spek_tui.layouts.spektacular.config import MARKER
 from spek_tui.layouts.spektacular.usage import (
     Record,
     index_file,
@@ -20,9 +19,6 @@ from spek_tui.layouts.spektacular.usage import (
     read_records,
 )
 from spek_tui.markdown.text import plural
-from spek_tui.markdown.yamltext import Value
-
-DEFAULT_MAX_AGE_DAYS = 90
 
 
 def usage_details(entry: Entry) -> Iterator[Detail]:
@@ -31,7 +27,8 @@ def usage_details(entry: Entry) -> Iterator[Detail]:
         return
     try:
         status = os.stat(file)
-        record = _records(entry.source, status.st_mtime_ns, status.st_size).get(entry.file)
+        version = status.st_mtime_ns, status.st_size, status.st_ino
+        record = _records(entry.source, *version).get(entry.file)
     except (OSError, SpekError):
         return  # Health reports it.
     if record:
@@ -45,16 +42,18 @@ def _records(source: Source, *version: int) -> dict[str, Record]:
     return read_records(source)
 
 
-def long_unread(shelf: Shelf, config: Value) -> Iterator[Finding]:
+def long_unread(shelf: Shelf, days: int | None) -> Iterator[Finding]:
     """The entries that `spektacular knowledge prune` would delete without asking."""
     source = shelf.source
     if index_file(source) is None:
         return
     try:
-        records, days = read_records(source), _max_age_days(config)
+        records = read_records(source)
     except SpekError as error:
         address = source.address._replace(path=error.resource)
         yield Finding(address, "usage-index", str(error), severity="warning")
+        return
+    if days is None:
         return
     now, age = datetime.now(UTC), timedelta(days)
     for entry in shelf.entries:
@@ -69,15 +68,3 @@ def long_unread(shelf: Shelf, config: Value) -> Iterator[Finding]:
                 f"Delete {entry.file}", partial(entry.layout.remove, entry=entry), in_bulk=False
             )
             yield Finding(entry.address, "unread", reason, severity="note", fix=fix)
-
-
-def _max_age_days(value: Value) -> int:
-    for key in ("knowledge", "prune", "max_age_days"):
-        value = value.get(key) if isinstance(value, dict) else None
-    text = str(value or 0).strip()
-    if not text.isdecimal() or len(text) > 9:
-        raise SpekError(
-            f"knowledge.prune.max_age_days is '{text}', which is not a number of days.",
-            f"Correct it in {MARKER}/config.yaml.",
-        )
-    return int(text) or DEFAULT_MAX_AGE_DAYS

@@ -8,15 +8,17 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from spek_tui.core.change import read_or_none
 from spek_tui.core.errors import SpekError
 from spek_tui.core.loading import list_names
+from spek_tui.core.locks import locked
 from spek_tui.core.model import Source
 from spek_tui.layouts.spektacular import USAGE_INDEX
 from spek_tui.layouts.spektacular.categories import DESCRIPTIONS
@@ -31,6 +33,7 @@ NEVER = "0001-01-01T00:00:00Z"
 MOST_RECENT = 20
 LOCK_SECONDS = 30.0
 STALE_LOCK_SECONDS = 600
+QUEUE_SECONDS = 600
 
 
 def new_record(created: str = NEVER, tracked_since: str = NEVER) -> Record:
@@ -67,9 +70,16 @@ def index_file(source: Source) -> Path | None:
 
 
 def read_records(source: Source) -> dict[str, Record]:
-    text = decode(read_or_none(source.store, USAGE_INDEX) or b"") if index_file(source) else ""
+    return _parsed(source, _saved(source) if index_file(source) else b"")
+
+
+def _saved(source: Source) -> bytes:
+    return read_or_none(source.store, USAGE_INDEX) or b""
+
+
+def _parsed(source: Source, data: bytes) -> dict[str, Record]:
     try:
-        entries = json.loads(text.strip() or "{}").get("entries") or {}
+        entries = json.loads(decode(data).strip() or "{}").get("entries") or {}
         return {path: _checked(record) for path, record in entries.items()}
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise SpekError(
@@ -91,41 +101,67 @@ def _checked(saved: Record) -> Record:
 
 
 def update(
-    source: Source, kind: Kind = "retrievals", paths: Iterable[str] = (), spec: str = ""
+    source: Source, kind: Kind = "retrievals", paths: Sequence[str] = (), spec: str = ""
 ) -> None:
     """Match the records to the store's files, and count one use of each of `paths`."""
     file = index_file(source)
     if file is None:
         return
+    root, started = source.store.root, time.time()
+    parsed = lru_cache(1)(partial(_parsed, source))
+
+    def is_there(path: str) -> bool:
+        return os.path.lexists(f"{root}/{path}")
+
+    def updated(data: bytes) -> bytes | None:
+        saved, now = parsed(data), _spelled(time.time())
+        records = {path: saved[path] for path in saved if path in listed or is_there(path)}
+        for path in filter(is_there, created.keys() - records.keys()):
+            records[path] = new_record(created[path], now)
+        event = {"at": now, "spec": spec} if spec else {"at": now}
+        counted = [records[path][kind] for path in paths if path in records]
+        for tally in counted:
+            recent = [*(tally.get("recent") or ()), event][-MOST_RECENT:]
+            tally.update(count=tally["count"] + 1, last=now, recent=recent)
+        return _encoded(records) if counted or records.keys() != saved.keys() else None
+
     try:
-        with _locked(file):
-            saved = read_records(source)
-            now = _spelled(time.time())
-            records = _reconciled(source, saved, now)
-            event = {"at": now, "spec": spec} if spec else {"at": now}
-            counted = [records[path][kind] for path in paths if path in records]
-            for tally in counted:
-                recent = [*(tally.get("recent") or ()), event][-MOST_RECENT:]
-                tally.update(count=tally["count"] + 1, last=now, recent=recent)
-            if counted or records.keys() != saved.keys():
-                _save(file, records)
+        listed = list_names(source).listing.versions.keys()
+        created = _created(root, listed - parsed(_saved(source)).keys() - DESCRIPTIONS.keys())
+        # Spektacular's lock starves those who wait for it, so only one of ours does at a time,
+        # and holds it just to swap the file.
+        with locked([str(file)], QUEUE_SECONDS):
+            after = updated(before := _saved(source))
+            if after is None:
+                return
+            with _spektaculars_lock(file, started):
+                if (current := _saved(source)) != before:
+                    after = updated(current)
+                if after:
+                    _save(file, after)
     except OSError as error:
         raise SpekError(
             f"Cannot update {file}: {error.strerror}.", "Make room or allow writing there."
         ) from error
 
 
-def _reconciled(source: Source, saved: dict[str, Record], now: str) -> dict[str, Record]:
-    root, listed = source.store.root, list_names(source).listing.versions
-    records = {
-        path: record
-        for path, record in saved.items()
-        if path in listed or os.path.lexists(f"{root}/{path}")
-    }
-    for path in listed.keys() - records.keys() - DESCRIPTIONS.keys():
+def _created(root: str, paths: Collection[str]) -> dict[str, str]:
+    """When git first had each file, or else when it was last changed."""
+    if not paths:
+        return {}
+    from spek_tui.stores.git import GitStore  # Slow to import.
+
+    committed: dict[str, int] = {}
+    with suppress(SpekError):
+        head = GitStore(root)
+        if not head.ids.keys().isdisjoint(paths):
+            committed = head.first_added()
+    created = {}
+    for path in paths:
         with suppress(FileNotFoundError):
-            records[path] = new_record(_spelled(os.path.getmtime(f"{root}/{path}")), now)
-    return records
+            seconds = committed.get(path) or os.path.getmtime(f"{root}/{path}")
+            created[path] = _spelled(min(seconds, time.time()))
+    return created
 
 
 def _spelled(seconds: float) -> str:
@@ -133,13 +169,16 @@ def _spelled(seconds: float) -> str:
     return f"{text.rstrip('0').rstrip('.')}Z"
 
 
-def _save(file: Path, records: dict[str, Record]) -> None:
+def _encoded(records: dict[str, Record]) -> bytes:
     index = {"version": 1, "entries": {path: records[path] for path in sorted(records)}}
-    text = json.dumps(index, indent=2, ensure_ascii=False)
+    return f"{json.dumps(index, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace")
+
+
+def _save(file: Path, data: bytes) -> None:
     scratch = file.with_name(f"{file.name}.tmp-{os.urandom(8).hex()}")
     try:
         with open(scratch, "xb") as stream:
-            stream.write(f"{text}\n".encode(errors="backslashreplace"))
+            stream.write(data)
         scratch.chmod(0o644)
         scratch.replace(file)
     finally:
@@ -147,16 +186,19 @@ def _save(file: Path, records: dict[str, Record]) -> None:
 
 
 @contextmanager
-def _locked(file: Path) -> Iterator[None]:
-    """Spektacular's lock is a file that exists, so no library's lock would keep it out."""
+def _spektaculars_lock(file: Path, started: float) -> Iterator[None]:
+    """It is a file that exists, so no library's lock would keep Spektacular out."""
     lock = file.with_name(f"{file.name}.lock")
-    deadline, wait = time.monotonic() + LOCK_SECONDS, 0.05
+    since, wait = time.time(), 0.05
     while not _take(lock):
         with suppress(FileNotFoundError):
-            if time.time() - lock.lstat().st_mtime > STALE_LOCK_SECONDS:
+            taken = lock.lstat().st_mtime
+            if time.time() - taken > STALE_LOCK_SECONDS:
                 lock.unlink()
                 continue
-        if time.monotonic() >= deadline:
+            # Time queued behind this holder counts, or each in the queue would wait in full.
+            since = min(since, max(started, taken))
+        if time.time() - since >= LOCK_SECONDS:
             raise SpekError(
                 f"{lock} has been held for {LOCK_SECONDS:.0f} seconds.",
                 "Delete it if no knowledge command is running.",

@@ -166,16 +166,15 @@ class MainScreen(Screen[None]):
 
     def action_history(self) -> None:
         writer = self.spek.session.project.writer
-        choices = [
-            Choice(record.title, _record_note(record), record.id)
-            for record in writer.journal.history()
-        ]
+        records = {record.id: record for record in writer.journal.history()}
+        choices = [Choice(r.title, _record_note(r), r.id) for r in records.values()]
         if not choices:
             self.notify("Nothing has been written in this project yet.")
             return
 
         def undo(record: int) -> None:
-            propose(self.spek, partial(writer.plan_undo, record))
+            planner = writer.plan_revert if records[record].actor == "agent" else writer.plan_undo
+            propose(self.spek, partial(planner, record))
 
         self.app.push_screen(Picker("History: choose a change to undo", choices, undo))
 

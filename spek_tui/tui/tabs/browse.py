@@ -78,6 +78,9 @@ class Browse(Tab):
     def searching(self) -> bool:
         return bool(self.box.value.strip())
 
+    def disk_changed(self) -> None:
+        self.reader.reread()
+
     def panes(self) -> list[Widget]:
         if not self.searching:
             return [self.folders, self.reader]

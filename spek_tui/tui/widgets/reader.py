@@ -19,13 +19,14 @@ class Reader(Pager):
         self.raw = False
         self.hides_secrets = False
         self._terms: Sequence[str] = ()
+        self._opened_at = 0
         self._shown: object = None
 
     def read(
         self, entry: Entry, terms: Sequence[str] = (), line: int = 0, mark: bool = False
     ) -> None:
         """Open at `line`, else at the first match. An entry already open keeps its scroll."""
-        self.entry, self._terms = entry, terms
+        self.entry, self._terms, self._opened_at = entry, terms, line
         base, raw = self.spek.session.base, self.raw
         view = (entry.address, tuple(terms), raw, line)
 
@@ -48,6 +49,11 @@ class Reader(Pager):
             show,
             after=painted,
         )
+
+    def reread(self) -> None:
+        """What is shown above an entry can change while the entry does not."""
+        if self.entry:
+            self.read(self.entry, self._terms, self._opened_at)
 
     def present(self, title: str, page: Page, subtitle: str = "") -> None:
         """Show something that is not an entry."""
