@@ -12,7 +12,16 @@ from spek_tui.core.change import Draft
 from spek_tui.core.context import ContextItem, ContextRequest, whole
 from spek_tui.core.errors import Notice, SpekError
 from spek_tui.core.listing import Listing, Wanted, is_wanted, walk
-from spek_tui.core.model import Category, Detail, Document, Entry, Finding, Progress, Source
+from spek_tui.core.model import (
+    Category,
+    Detail,
+    Document,
+    Entry,
+    Finding,
+    Progress,
+    Severity,
+    Source,
+)
 from spek_tui.core.parsing import file_document, file_entry
 from spek_tui.markdown.frontmatter import read_frontmatter
 from spek_tui.markdown.splice import set_tags
@@ -38,6 +47,8 @@ class Layout(ABC):
     name: ClassVar[str]
     uses_tags: ClassVar[bool] = True
     """Whether the audit proposes tags here without being asked."""
+    broken_frontmatter: ClassVar[Severity] = "error"
+    """How grave Health finds frontmatter that cannot be read."""
     context_asks: ClassVar[str] = ""
     """What a request's `subject` means here, if the context depends on one."""
 
@@ -134,8 +145,12 @@ class Layout(ABC):
 
     # Planning. An entry's `data` is its own bytes, as `document` gives them.
 
+    def category_folder(self, source: Source, category: str) -> str:
+        """Where an entry goes that is created in a category, or moved to it."""
+        return category
+
     def new_path(self, source: Source, category: str, title: str) -> str:
-        return f"{category}/{slug(title) or 'entry'}.md".lstrip("/")
+        return f"{self.category_folder(source, category)}/{slug(title) or 'entry'}.md".lstrip("/")
 
     def new_entry(
         self, source: Source, path: str, title: str, tags: Sequence[str], body: str

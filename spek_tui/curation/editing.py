@@ -157,6 +157,10 @@ def destination(base: KnowledgeBase, entry: Entry, typed: str) -> tuple[Source, 
         )
     if located and not path:
         return source, entry.path
+    is_category = shelf and first in folders and first not in shelf.listing.folders
+    if is_category and (folder := source.layout.category_folder(source, first)) != first:
+        name = path.partition("/")[2] or entry.path.rpartition("/")[2]
+        return source, f"{folder}/{name}".lstrip("/")
     return source, f"{path}/" if path and path in folders else path
 
 

@@ -60,13 +60,16 @@ def frontmatter_read_as_text(subject: Subject) -> Iterator[Finding]:
     fields = _FIELD.findall(block[2])
     if "tags" not in fields and len(fields) < 2:
         return
+    severity = entry.layout.broken_frontmatter
     if block[1]:
         reason = "Blank space comes before the frontmatter, so it is read as text."
         fix = rewrite(entry, "Remove the blank space before the frontmatter", trim_start)
-        yield subject.finding("frontmatter", "error", reason, 0, fix)
+        yield subject.finding("frontmatter", severity, reason, 0, fix)
     else:
         reason = "The frontmatter opens with a line that is no 'key: value', so it is read as text."
-        yield subject.finding("frontmatter", "error", reason, block.end(2) - len(block[2].lstrip()))
+        yield subject.finding(
+            "frontmatter", severity, reason, block.end(2) - len(block[2].lstrip())
+        )
 
 
 def oversized(subject: Subject) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ FEW = 5
 _ABSENT = ("repo_location_missing", "knowledge_location_missing")
 _ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".pdf")
 _UNSAVED_WORK = re.compile(r"\.#.*|#.*#|.*\.sw[a-p]", re.DOTALL)
-_SEVERITY: dict[str, Severity] = {"frontmatter": "error", "unreadable": "error", "binary": "note"}
+_SEVERITY: dict[str, Severity] = {"unreadable": "error", "binary": "note"}
 
 
 def unavailable(shelf: Shelf) -> Iterator[Finding]:
@@ -41,6 +41,7 @@ def skipped_files(shelf: Shelf) -> Iterator[Finding]:
 
 
 def load_problems(shelf: Shelf) -> Iterator[Finding]:
+    severity = _SEVERITY | {"frontmatter": shelf.source.layout.broken_frontmatter}
     for entry in shelf.entries:
         if not entry.problem or entry.file.lower().endswith(_ATTACHMENTS):
             continue
@@ -48,7 +49,7 @@ def load_problems(shelf: Shelf) -> Iterator[Finding]:
         fix = None
         if kind == "frontmatter" and "mapping values are not allowed" in reason:
             fix = rewrite(entry, "Put quotes round the value that holds a colon", quote_value)
-        yield Finding(entry.address, kind, reason, line, _SEVERITY.get(kind, "warning"), fix=fix)
+        yield Finding(entry.address, kind, reason, line, severity.get(kind, "warning"), fix=fix)
 
 
 def untitled(shelf: Shelf) -> Iterator[Finding]:
