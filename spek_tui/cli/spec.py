@@ -95,7 +95,8 @@ def index(
     """Bring INDEX.md and the search cache up to date. Asks before replacing a hand-written one."""
     project, source = _open(context, root)
     cache = with_cache(source, lambda cache: cache, afresh=force)
-    tell(*(f"warning: {warning}" for warning in cache.warnings))
+    broken = (warning for row in cache.rows.values() for warning in row.warnings)
+    tell(*(f"warning: {warning}" for warning in (*cache.warnings, *broken)))
     emit(
         f"{plural(len(cache.rows), 'spec')}, {plural(len(cache.contents), 'artifact')}: "
         f"{cache.chunked:,} indexed, {len(cache.contents) - cache.chunked:,} unchanged."

@@ -9,7 +9,7 @@ from spek_tui.core.scope import Scope
 from spek_tui.curation import health
 from spek_tui.curation.audit.auditor import auditable
 from spek_tui.curation.consequences import consequences
-from spek_tui.curation.editing import plan_create, plan_edit
+from spek_tui.curation.editing import destination, plan_create, plan_delete, plan_edit, plan_move
 from spek_tui.curation.review import review
 from spek_tui.curation.tagging import plan_replace_tag, plan_retag
 from spek_tui.layouts.spec_memory.history import plan_archive
@@ -141,7 +141,9 @@ def test_a_new_entry_joins_a_directory_spec_or_becomes_a_flat_one(make):
     project = make({".kiro/specs/a/design.md": spec(), EXPORT: spec(), OLD: spec()})
     layout, source = project.layouts[0], project.sources[0]
     assert layout.new_path(source, "a", "Tasks") == ".kiro/specs/a/tasks.md"
-    assert {layout.new_path(source, c, "B") for c in ("export", "history")} == {f"{ACTIVE}/b.md"}
+    assert layout.new_path(source, "export", "B") == f"{ACTIVE}/b.md"
+    with pytest.raises(SpekError, match="only what archiving"):
+        moved(project, EXPORT, "history/")
 
 
 def test_health_names_the_file_and_line_of_each_fault(make):
@@ -266,3 +268,88 @@ def test_changes_lists_only_the_artifacts_that_changed(make):
     (project.root / "specs/a/x.md").unlink()
     differences = review(project.load(), project.writer.journal).differences
     assert [d.address.path for d in differences] == ["specs/a/design.md", "specs/a/x.md"]
+
+
+def moved(project, path, typed):
+    base = project.load()
+    entry = next(entry for entry in base.entries if entry.path == path)
+    return plan_move(base, entry, *destination(base, entry, typed))
+
+
+@pytest.mark.parametrize("text", [spec("a: [b"), spec("\n> No.\n\na: b"), "\n" + spec("tags: [a]")])
+def test_broken_frontmatter_is_only_a_warning(make, text):
+    project = make({EXPORT: text, f"{KNOWLEDGE}/gotchas/a.md": spec("a: [b", "# Other")})
+    found = {
+        f.address.name: f.severity for f in findings(project).values() if f.kind == "frontmatter"
+    }
+    assert found.pop("specs") == "warning" and list(found.values()) == ["error"]
+
+
+def test_acceptance_criteria_belong_to_the_flat_spec_beside_them(make):
+    criteria = f"{ACTIVE}/export.Acceptance.md"
+    project = make({EXPORT: spec("tags: [csv]"), criteria: spec("status: met", "# Done\n\nAll.")})
+    assert reindex(project).endswith("|---|\n| export |  | 1 |  | Text. |\n")
+    entry = project.entry(criteria)
+    assert (entry.category, entry.fields["kind"], entry.tags) == ("export", "other", ("csv",))
+    assert [file.path for file in plan_retag(entry, ["vat"]).files] == [EXPORT]
+    assert criteria not in [f.path for f in plan_archive(project.sources[0], "export", "x").files]
+    change = plan_delete(project.entry(EXPORT))
+    assert change.cautions == (f"{criteria} stays behind, without its spec.",)
+    project.writer.apply(change)
+    with pytest.raises(SpekError, match="only its acceptance criteria"):
+        plan_archive(project.sources[0], "export", "x")
+    with pytest.raises(SpekError, match=f"Add {EXPORT}"):
+        plan_retag(project.entry(criteria), ["vat"])
+
+
+def test_a_spec_that_loses_its_name_says_what_refers_to_it(make):
+    project = make(
+        {EXPORT: spec(), OLD: "# Old", "specs/a/design.md": spec("depends_on: [Export]")}
+    )
+    cautions = (
+        "export is named in the depends_on of a.",
+        "History keeps 1 version under the name export.",
+    )
+    assert plan_delete(project.entry(EXPORT)).cautions == cautions
+    assert moved(project, EXPORT, f"{ACTIVE}/other.md").cautions == cautions
+    assert moved(project, EXPORT, "specs/export/spec.md").cautions == ()
+    assert moved(project, EXPORT, f"{ACTIVE}/A.md").cautions[0] == "specs/a is named a too."
+    with pytest.raises(SpekError, match="already exists"):
+        moved(project, EXPORT, f"{ACTIVE}/Export.md")
+
+
+def test_a_given_summary_follows_a_renamed_spec(make):
+    project = make({EXPORT: spec()})
+    project.writer.apply(plan_summary(project.sources[0], "export", "Mine"))
+    project.writer.apply(moved(project, EXPORT, f"{ACTIVE}/other.md"))
+    assert "| other |  | 1 |  | Mine |" in reindex(project)
+
+
+def test_moving_to_a_spec_by_name_goes_to_its_folder(make):
+    project = make({EXPORT: spec(), ".kiro/specs/a/design.md": "# D"})
+    for typed, name in (("a/", "export.md"), ("repo/specs/a/tasks", "tasks.md")):
+        paths = {file.path for file in moved(project, EXPORT, typed).files}
+        assert paths == {EXPORT, f".kiro/specs/a/{name}"}
+
+
+def test_a_preview_tells_what_folding_makes_of_a_change(make):
+    design, tasks = "specs/a/design.md", "specs/a/tasks.md"
+    project = make({design: spec("tags: [csv]\nstatus: draft"), tasks: "# T"})
+    assert plan_create(project.sources[0], "specs/a/readme.md", "A", ["x"], "").cautions == (
+        f"The tags in {design} no longer count: csv",
+    )
+    (caution,) = plan_edit(project.entry(tasks), spec("tags: [x]").encode()).cautions
+    assert "will not count" in caution
+    assert not plan_edit(project.entry(design), spec("tags: [x]").encode()).cautions
+    assert plan_delete(project.entry(design)).cautions == (
+        "The status of a goes from draft to none.",
+    )
+    assert not plan_delete(project.entry(tasks)).cautions
+    assert not moved(project, design, "specs/a/readme.md").cautions
+
+
+def test_editing_a_generated_index_warns_that_it_will_not_last(make):
+    project = make({EXPORT: spec()})
+    index = reindex(project).encode()
+    assert "generated" in plan_edit(project.entry(INDEX), index + b"Mine\n").cautions[0]
+    assert not plan_edit(project.entry(INDEX), b"# Mine\n").cautions

@@ -113,3 +113,10 @@ def test_a_lost_or_damaged_cache_is_made_anew(source, damage):
     before = found(source, "csv")
     damage(cache_file(source))
     assert found(source, "csv") == before != []
+
+
+def test_broken_frontmatter_is_remembered_for_indexing_to_tell(source, tmp_path):
+    write_files(tmp_path, {DESIGN: "---\nstatus: [\n---\n# Design\n"})
+    for _ in range(2):
+        (warning,) = with_cache(source, lambda cache: cache.rows["specs/export"].warnings)
+        assert warning.startswith(f"{DESIGN}, line ")

@@ -12,12 +12,10 @@ from typing import TYPE_CHECKING
 
 from spek_tui.core.change import Draft
 from spek_tui.core.errors import SpekError
-from spek_tui.core.layout import Layout, TagEdit
+from spek_tui.core.layout import Layout, TagEdit, require_free
 from spek_tui.core.listing import Listing, Wanted, walk
 from spek_tui.core.model import Category, Detail, Entry, Finding, Progress, Source
 from spek_tui.layouts.spec_memory import paths
-from spek_tui.markdown.frontmatter import read_frontmatter
-from spek_tui.markdown.text import slug
 from spek_tui.stores.file import FileStore
 from spek_tui.stores.providers import file_source
 
@@ -30,6 +28,7 @@ if TYPE_CHECKING:
 
 class SpecMemory(Layout):
     name = "spec-memory"
+    broken_frontmatter = "warning"
 
     def is_present(self) -> bool:
         return self.is_marked() or paths.holds_specs(self.root / "specs")
@@ -58,9 +57,11 @@ class SpecMemory(Layout):
         return artifact.home if (artifact := paths.artifact_at(file)) else file
 
     def group_files(self, source: Source, file: str) -> Iterable[str]:
-        if (home := self.group(file)) != file:
-            return walk(source.store, home, wanted=paths.is_listed).versions
-        return [file] if paths.is_listed(file, False) else []
+        if not (artifact := paths.artifact_at(file)):
+            return [file] if paths.is_listed(file, False) else []
+        if artifact.is_flat:
+            return filter(source.store.exists, paths.flat_files(artifact))
+        return walk(source.store, artifact.home, wanted=paths.is_listed).versions
 
     def entries(self, source: Source, files: Mapping[str, bytes]) -> Iterable[Entry]:
         from spek_tui.layouts.spec_memory.entries import group_entries
@@ -100,13 +101,16 @@ class SpecMemory(Layout):
             text, note = within_cap(item.text)
             yield item._replace(text=text, group="spec index", note=item.note or note)
 
-    def new_path(self, source: Source, category: str, title: str) -> str:
-        """Another artifact of a directory spec, or else a new flat spec."""
+    def category_folder(self, source: Source, category: str) -> str:
+        """A directory spec's own, or else that of new flat specs."""
+        if category == "history":
+            return paths.HISTORY
         folders = (f"{top}/{category}" for top in (paths.ACTIVE, *paths.TOPS) if category)
-        homes = (home for home in folders if home != paths.HISTORY and source.store.list(home))
-        return f"{next(homes, paths.ACTIVE)}/{slug(title) or 'spec'}.md"
+        return next(filter(source.store.list, folders), paths.ACTIVE)
 
     def create(self, draft: Draft, source: Source, path: str, data: bytes) -> None:
+        from spek_tui.layouts.spec_memory.curating import write_cautions
+
         if paths.is_archived(path):
             raise SpekError(
                 f"{paths.HISTORY} holds only what archiving puts there.",
@@ -114,9 +118,32 @@ class SpecMemory(Layout):
                 resource=path,
             )
         super().create(draft, source, path, data)
-        artifact = paths.artifact_at(path)
-        if artifact and artifact.kind not in paths.FOLDING_ORDER and read_frontmatter(data).tags:
-            draft.cautions.append(f"Its own tags will not count: it takes {artifact.spec}'s.")
+        draft.cautions += write_cautions(draft, source, path)
+
+    def replace(self, draft: Draft, entry: Entry, data: bytes) -> None:
+        from spek_tui.layouts.spec_memory.curating import write_cautions
+
+        super().replace(draft, entry, data)
+        draft.cautions += write_cautions(draft, entry.source, entry.file)
+
+    def remove(self, draft: Draft, entry: Entry) -> None:
+        from spek_tui.layouts.spec_memory.curating import removal_cautions
+
+        super().remove(draft, entry)
+        draft.cautions += removal_cautions(draft, entry)
+
+    def move(self, draft: Draft, entry: Entry, source: Source, path: str) -> None:
+        from spek_tui.layouts.spec_memory.curating import carry_summary, removal_cautions
+
+        if source is not entry.source:
+            super().move(draft, entry, source, path)
+            return
+        require_free(draft, source, path)  # While it is there: the names may differ only in case.
+        data = draft.read(source.store, entry.file)
+        super().remove(draft, entry)  # First, so that it is not taken for a rival of itself.
+        self.create(draft, source, path, data)
+        draft.cautions += removal_cautions(draft, entry)
+        carry_summary(draft, entry, path)
 
     def retag(self, draft: Draft, entry: Entry, edit: TagEdit) -> None:
         from spek_tui.layouts.spec_memory.specs import retag

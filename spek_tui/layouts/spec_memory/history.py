@@ -51,8 +51,10 @@ def plan_archive(source: Source, name: str, summary: str, today: date | None = N
 
 
 def _require_archivable(spec: Spec, summary: str) -> None:
-    if spec.home not in spec.files:
+    if not spec.artifacts[0].is_flat:
         cause, remedy = "it is a directory spec", "Commit it instead: git is its history."
+    elif spec.home not in spec.files:
+        cause, remedy = "there are only its acceptance criteria", "Write the spec first."
     elif not summary.strip():
         cause, remedy = "the summary is empty", "Say what the next version changes."
     elif not spec.has_whole_version:

@@ -12,7 +12,7 @@ from spek_tui.core.model import Source
 from spek_tui.core.store import Store
 from spek_tui.layouts.spec_memory.paths import INDEX
 from spek_tui.layouts.spec_memory.prose import summary
-from spek_tui.layouts.spec_memory.specs import Spec, find_spec, read_specs
+from spek_tui.layouts.spec_memory.specs import Spec, drafted_files, find_spec, read_specs
 from spek_tui.markdown.text import decode, newline_of, one_line
 
 MARKER = "<!-- generated spec index -->"
@@ -37,11 +37,17 @@ class Row(NamedTuple):
     version: str
     updated: str
     summary: str
+    warnings: list[str]
 
 
 def row_of(spec: Spec) -> Row:
     brief = summary(spec)[:ROW_LENGTH]
-    return Row(spec.name, spec.home, spec.status, spec.version, spec.text("updated"), brief)
+    warnings = [
+        f"{file}, line {error.line}: {error.reason}, so it supplies no fields."
+        for file, error in spec.broken.items()
+    ]
+    updated = spec.text("updated")
+    return Row(spec.name, spec.home, spec.status, spec.version, updated, brief, warnings)
 
 
 def is_generated(data: bytes | None) -> bool:
@@ -57,7 +63,7 @@ def replaces_hand_written(change: Change) -> bool:
 
 
 def is_current(data: bytes, rows: Iterable[Row]) -> bool:
-    return _says(data, _render(rows, _given_summaries(data)))
+    return _says(data, _render(rows, given_summaries(data)))
 
 
 def write_index(
@@ -67,14 +73,14 @@ def write_index(
     old = draft.read(store, INDEX) if draft.exists(store, INDEX) else b""
     if is_hand_written(old):
         draft.cautions.append(f"{INDEX} was written by hand. This replaces all of it.")
-    lines = _render(rows, {**_given_summaries(old), **(given or {})})
+    lines = _render(rows, {**given_summaries(old), **(given or {})})
     if not _says(old, lines):
         draft.write(store, INDEX, newline_of(old).join([*lines, ""]).encode(errors="replace"))
 
 
 def refresh(draft: Draft, source: Source, given: Mapping[str, str] | None = None) -> None:
     """Write the index of the specs as they stand in `draft`."""
-    specs = read_specs(source.layout.files(source).versions, partial(draft.read, source.store))
+    specs = read_specs(drafted_files(draft, source), partial(draft.read, source.store))
     write_index(draft, source.store, map(row_of, specs), given)
 
 
@@ -96,7 +102,7 @@ def _says(data: bytes, lines: list[str]) -> bool:
     return [line.rstrip() for line in decode(data).strip().split("\n")] == lines
 
 
-def _given_summaries(data: bytes) -> dict[str, str]:
+def given_summaries(data: bytes) -> dict[str, str]:
     given = {}
     for home, text in GIVEN_SUMMARY.findall(decode(data)):
         with suppress(ValueError):

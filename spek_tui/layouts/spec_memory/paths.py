@@ -19,6 +19,8 @@ KINDS = (*FOLDING_ORDER, "research", "other")
 
 _PREFIXES = tuple(f"{folder}/" for folder in (ACTIVE, *TOPS))
 _MOST_PROBED = 100
+_ACCEPTANCE = ".acceptance"
+"""`NAME.acceptance.md` holds the criteria of the flat spec `NAME.md` beside it."""
 
 
 class Artifact(NamedTuple):
@@ -31,6 +33,10 @@ class Artifact(NamedTuple):
     @property
     def rank(self) -> tuple[int, str]:
         return KINDS.index(self.kind), self.file
+
+    @property
+    def is_flat(self) -> bool:
+        return not self.file.startswith(f"{self.home}/")
 
 
 def is_archived(file: str) -> bool:
@@ -47,8 +53,18 @@ def artifact_at(file: str) -> Artifact | None:
         return None
     if inner:
         return Artifact(file, name, prefix + name, _kind(inner))
-    name = name.rpartition(".")[0]
+    name, _, suffix = name.rpartition(".")
+    if name.lower().endswith(_ACCEPTANCE):
+        name = name[: -len(_ACCEPTANCE)]
+        return Artifact(file, name, f"{prefix}{name}.{suffix}", "other")
     return None if name.lower() in ("readme", "index") else Artifact(file, name, file, "spec")
+
+
+def flat_files(artifact: Artifact) -> list[str]:
+    """The files that a flat spec may have."""
+    stem, _, suffix = artifact.home.rpartition(".")
+    criteria = f"{stem}{_ACCEPTANCE}.{suffix}" if artifact.file == artifact.home else artifact.file
+    return [artifact.home, criteria]
 
 
 def _kind(inner: str) -> str:

@@ -116,6 +116,14 @@ def read_specs(files: Iterable[str], read: Callable[[str], bytes]) -> Iterator[S
             yield Spec(contents)
 
 
+def drafted_files(draft: Draft, source: Source) -> list[str]:
+    """The store's files once `draft` is applied."""
+    files = dict.fromkeys(source.layout.files(source).versions, True)
+    own = (file for file in draft.change("").files if file.store.root == source.store.root)
+    files |= {file.path: file.after is not None for file in own}
+    return [file for file, exists in files.items() if exists]
+
+
 def find_spec(draft: Draft, source: Source, typed: str) -> Spec:
     """The spec of that name or, where two share a name, at that path."""
     homes = by_home(source.layout.files(source).versions)
@@ -149,9 +157,8 @@ def retag(draft: Draft, entry: Entry, edit: TagEdit) -> None:
     files = read_files(source.layout.group_files(source, entry.file), read)
     spec = Spec(files | {entry.file: read(entry.file)})
     if not (file := spec.supplier("tags")):
-        raise SpekError(
-            f"No file in {spec.home} can hold its tags.", "Add a readme.md there, and tag that."
-        )
+        holder = spec.home if spec.artifacts[0].is_flat else f"{spec.home}/readme.md"
+        raise SpekError(f"No file of {spec.name} can hold its tags.", f"Add {holder} and tag that.")
     tags = edit(spec.tags)
     with editing(file):
         if file in spec.broken:
