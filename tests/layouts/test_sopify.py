@@ -8,6 +8,7 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.scope import Scope
 from spek_tui.curation import health
 from spek_tui.curation.editing import (
+    destination,
     destinations,
     plan_create,
     plan_delete,
@@ -179,3 +180,19 @@ def test_in_history_only_a_secret_is_reported(make):
     key = "AKIA" + "Q7ZP4XW2M9RT6BKD"
     history = {f"{OLD}/tasks.md": "---\na: [\n---\n", f"{OLD}/keys.md": f"# K\n\n{key}\n"}
     assert findings(make(history)) == [("secret", f"{OLD}/keys.md", 3)]
+
+
+def test_a_file_moved_to_project_goes_to_the_top_and_warns_if_sopify_needs_it(make):
+    base = make({"blueprint/topic.md": "# 话题\n"}).load()
+    entries = {entry.path: entry for entry in base.entries}
+    for name, warned in (("design.md", True), ("topic.md", False)):
+        entry = entries[f"blueprint/{name}"]
+        change = plan_move(base, entry, *destination(base, entry, "project/"))
+        assert {file.path for file in change.files} == {entry.path, name}
+        assert bool(change.cautions) == bool(plan_delete(entry).cautions) == warned
+
+
+def test_an_edit_that_breaks_the_feedback_warns(make):
+    entry = make().entry("user/feedback.jsonl")
+    assert "Line 2 is not JSON" in plan_edit(entry, b'{"message": "a"}\n{').cautions[0]
+    assert not plan_edit(entry, b'{"message": "a"}\n').cautions

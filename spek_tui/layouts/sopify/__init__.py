@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,8 @@ from spek_tui.core.parsing import file_entry, first_folder
 from spek_tui.core.store import tidy_path
 from spek_tui.layouts.sopify.files import (
     ALWAYS_READ,
+    BLUEPRINT,
+    FEEDBACK,
     FOLDER,
     INSTALL_MARKER,
     OLD_FOLDER,
@@ -131,8 +134,8 @@ class Sopify(Layout):
         own = {e.file: e for e in base.within(request.scope) if e.layout is self and e.is_text}
         return reading_order(own, request.subject)
 
-    def new_path(self, source: Source, category: str, title: str) -> str:
-        return super().new_path(source, "" if category == "project" else category, title)
+    def category_folder(self, source: Source, category: str) -> str:
+        return "" if category == "project" else category
 
     def create(self, draft: Draft, source: Source, path: str, data: bytes) -> None:
         if _is_read_only(tidy_path(path)):
@@ -147,7 +150,17 @@ class Sopify(Layout):
         for marker in re.findall(_REGION_MARKER, draft.read(entry.source.store, entry.file)):
             if marker not in data:
                 draft.cautions.append(f"Sopify needs {marker.decode()} to keep that part current.")
+        if entry.file == FEEDBACK:
+            from spek_tui.layouts.sopify.feedback import bad_lines
+
+            for line, fault in islice(bad_lines(data), 1):
+                draft.cautions.append(f"Line {line} {fault}, so no feedback can be added.")
         super().replace(draft, entry, data)
+
+    def remove(self, draft: Draft, entry: Entry) -> None:
+        if entry.file in (*ALWAYS_READ, *BLUEPRINT, FEEDBACK):
+            draft.cautions.append(f"Sopify looks for {entry.file} by name, and will not find it.")
+        super().remove(draft, entry)
 
     def retag(self, draft: Draft, entry: Entry, edit: TagEdit) -> None:
         if not is_markdown(entry.file):
