@@ -92,13 +92,12 @@ def explain(entry: Entry, terms: Sequence[str], tags: Sequence[str] | None = Non
 
 def excerpts(entry: Entry, terms: Sequence[str]) -> list[str]:
     """The three lines that hold most of the query. Reads the entry from its store."""
-    needles = [term.encode() for term in terms]
     ranks: dict[int, tuple[int, int]] = {}
-    folded = entry.folded.split(b"\n")
-    for needle in needles:
-        for number in [n for n, line in enumerate(folded) if needle in line]:
+    folded = entry.folded.decode(errors="replace").split("\n")  # `in` is slower on bytes.
+    for term in terms:
+        for number in [n for n, line in enumerate(folded) if term in line]:
             held, total = ranks.get(number, (0, 0))
-            ranks[number] = (held - 1, total - folded[number].count(needle))
+            ranks[number] = (held - 1, total - folded[number].count(term))
     if not ranks:
         return []
     try:

@@ -35,7 +35,8 @@ def fold_bytes(data: bytes) -> bytes:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text)
+    # Printable text has no whitespace but spaces.
+    return text.split() if text.isprintable() else _WORD.findall(text)
 
 
 def match_spans(text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
