@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spek_tui.core.disk import Form
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.model import Fix
 from spek_tui.core.store import MAX_FILE_BYTES, Store, tidy_path
@@ -18,6 +19,8 @@ class FileChange(NamedTuple):
     path: str
     before: bytes | None
     after: bytes | None
+    form: Form | None = None
+    """What to make the file like if it has to be created. The Writer fills this in."""
 
     def inverse(self) -> FileChange:
         return self._replace(before=self.after, after=self.before)

@@ -13,6 +13,7 @@ def report_crash(error: BaseException) -> str:
     said = f"spek-tui met an unexpected error: {type(error).__name__}: {error}."
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch(mode=0o600)  # The message may quote an entry.
         file.write_text(details, "utf-8", errors="backslashreplace")
     except OSError:
         return f"{said} Please report it."

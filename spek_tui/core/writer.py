@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 
+from spek_tui.core import steps
 from spek_tui.core.change import Change, FileChange, read_or_none
 from spek_tui.core.errors import ConflictError, SpekError
 from spek_tui.core.journal import Actor, Journal, Record
 from spek_tui.core.locks import locked
-from spek_tui.core.store import Store, scratch_path
+from spek_tui.core.store import Store
 
 LOCK_SECONDS = 30
+START_LOCK_SECONDS = 2
 
 
 class Writer:
@@ -27,29 +31,29 @@ class Writer:
         """
         if not change:
             return None
-        with self._locked([str(self.journal.folder)]):
-            self._roll_back_pending()
-            with self._locked(file.store.root for file in change.files):
-                _check_unchanged(change.files)
-                record = self.journal.begin(change, actor)
-                try:
-                    # Deletions last: a crash in a move then leaves two copies, never none.
-                    for file in sorted(change.files, key=lambda file: file.after is None):
-                        _put(file.store, file.path, file.after)
-                    self.journal.finish(record, change.undoes)
-                except BaseException:
-                    # If this fails too, the record stays pending for the next start.
-                    with suppress(SpekError):
-                        self._roll_back(record, change.files)
-                    raise
+        with _write_lock(LOCK_SECONDS):
+            if self.journal.is_flagged:
+                self._roll_back_pending(self.journal)
+            self._roll_back_others({file.store.root for file in change.files})
+            change = replace(change, files=steps.prepared(change.files))
+            record = self.journal.begin(change, actor, steps.new_folders(change.files))
+            try:
+                steps.make(change.files)
+                self.journal.finish(record, change.undoes)
+            except BaseException:
+                self._roll_back(self.journal, record, f"“{change.title}”", change.files)
+                raise
+            finally:
+                with suppress(SpekError):  # The flag then stays, and the next start tidies.
+                    self.journal.tidy()
         return record
 
     def recover(self) -> None:
         """Roll back what a crash left half done. A bad journal must not stop anyone reading."""
         try:
-            if self.journal.pending():
-                with self._locked([str(self.journal.folder)]):
-                    self._roll_back_pending()
+            if self.journal.is_flagged or self.journal.pending():
+                with _write_lock(START_LOCK_SECONDS):
+                    self._roll_back_pending(self.journal)
         except SpekError as error:
             self._notices.append(str(error))
 
@@ -59,9 +63,12 @@ class Writer:
         return notices
 
     def recorded(self, record: Record) -> Change:
-        files = self.journal.files(record.id)
+        return Change(record.title, self._files(self.journal, record))
+
+    def _files(self, journal: Journal, record: Record) -> tuple[FileChange, ...]:
+        files = journal.files(record.id)
         stores = {root: self._store_at(root) for root in {file.root for file in files}}
-        return Change(record.title, tuple(FileChange(stores[f.root], *f[1:]) for f in files))
+        return tuple(FileChange(stores[file.root], *file[1:]) for file in files)
 
     def plan_undo(self, record_id: int | None = None) -> Change:
         """The inverse of the person's latest change that still stands, or of the one named."""
@@ -113,57 +120,44 @@ class Writer:
                 )
         return tuple(files)
 
-    def _roll_back_pending(self) -> None:
-        for record in self.journal.pending():
-            files = self.recorded(record).files
-            try:
-                with self._locked(file.store.root for file in files):
-                    edited = self._roll_back(record.id, files)
-            except SpekError as error:
-                # It stays pending, and must not hold up writes to other stores.
-                self._notices.append(f"“{record.title}” cannot be rolled back yet. {error}")
-                continue
-            notice = f"“{record.title}” was interrupted, so it was rolled back."
-            if edited:
-                notice += f" Left alone, because edited since: {', '.join(edited)}."
-            self._notices.append(notice)
+    def _roll_back_others(self, roots: set[str]) -> None:
+        """Another project may have crashed in a store that we are about to write to."""
+        for journal in self.journal.others_flagged():
+            with suppress(SpekError):  # Its own project reports a bad journal.
+                theirs = {f.root for record in journal.pending() for f in journal.files(record.id)}
+                if any(_overlap(one, other) for one in roots for other in theirs):
+                    self._roll_back_pending(journal, f" in {journal.project_root}")
 
-    def _roll_back(self, record: int, files: Iterable[FileChange]) -> list[str]:
-        """Returns the files edited since. One that fails does not keep the others changed."""
-        edited, failures = [], []
-        for store, path, before, after in files:
-            try:
-                if store.exists(scratch_path(path)):
-                    store.delete(scratch_path(path))
-                now = read_or_none(store, path)
-                if now == after:
-                    _put(store, path, before)
-                elif now != before:
-                    edited.append(path)
-            except SpekError as error:
-                failures.append(error)
-        if failures:
-            raise failures[0]
-        self.journal.discard(record)
+    def _roll_back_pending(self, journal: Journal, where: str = "") -> None:
+        for record in journal.pending():
+            name = f"“{record.title}”{where}"
+            edited = self._roll_back(journal, record.id, name, self._files(journal, record))
+            if edited is not None:
+                notice = f"{name} was interrupted, so it was rolled back."
+                if edited:
+                    notice += f" Left alone, because edited since: {', '.join(edited)}."
+                self._notices.append(notice)
+        journal.tidy()
+
+    def _roll_back(
+        self, journal: Journal, record: int, name: str, files: Iterable[FileChange]
+    ) -> Sequence[str] | None:
+        """Returns the files edited since, or None if the record has to stay pending."""
+        try:
+            edited = steps.put_back(files)
+            journal.discard(record)
+        except SpekError as error:
+            # This must not hold up writes to other stores.
+            self._notices.append(f"{name} cannot be rolled back yet. {error}")
+            return None
         return edited
 
-    def _locked(self, roots: Iterable[str]) -> AbstractContextManager[None]:
-        return locked(roots, LOCK_SECONDS)
+
+def _write_lock(seconds: int) -> AbstractContextManager[None]:
+    """One for all projects, since they share stores and one store may lie inside another."""
+    return locked(["writes"], seconds)
 
 
-def _check_unchanged(files: Iterable[FileChange]) -> None:
-    for file in files:
-        if read_or_none(file.store, file.path) != file.before:
-            raise ConflictError(
-                f"{file.path} has changed meanwhile, so nothing was written.",
-                "Look at it as it is now, and try again.",
-                code="conflict",
-                resource=file.path,
-            )
-
-
-def _put(store: Store, path: str, data: bytes | None) -> None:
-    if data is None:
-        store.delete(path)
-    else:
-        store.write(path, data)
+def _overlap(one: str, other: str) -> bool:
+    one, other = os.path.join(one, ""), os.path.join(other, "")
+    return one.startswith(other) or other.startswith(one)

@@ -10,6 +10,7 @@ from copy import copy
 from pathlib import Path
 from unicodedata import normalize
 
+from spek_tui.core.disk import Form
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.store import MAX_FILE_BYTES, Child, scratch_path, tidy_path
 
@@ -67,14 +68,42 @@ class FileStore:
         finally:
             os.close(descriptor)
 
+    def form(self, path: str) -> Form:
+        with self._explained("read", path):
+            file = self._prefix + self._as_saved(path)
+            link = os.readlink(file) if os.path.islink(file) else ""
+            return Form(stat.S_IMODE(os.stat(file).st_mode), link)
+
+    def target(self, path: str) -> str:
+        return self._resolve(path)[len(self._prefix) :].replace(os.sep, "/")
+
+    def create(self, path: str, data: bytes, form: Form) -> None:
+        """A link comes back as a link only while it leads to the same bytes."""
+        if form.link:
+            with suppress(OSError):
+                link = self._resolve(path)
+                target = os.path.realpath(os.path.join(os.path.dirname(link), form.link))
+                if target.startswith(self._prefix) and self._read(target) == data:
+                    os.symlink(form.link, link)
+                    return
+        # Never read-only, or a rollback could not remove it again.
+        self._write(path, data, form.mode | stat.S_IWUSR)
+
     def write(self, path: str, data: bytes) -> None:
+        self._write(path, data, None)
+
+    def _write(self, path: str, data: bytes, new_mode: int | None) -> None:
         with self._explained("write", path):
             target = self._resolve(path)
             mode = self._writable_mode(target)
+            if mode is None and os.path.islink(self._prefix + self._as_saved(path)):
+                raise OSError(0, "it is a link to nothing")
+            mode = mode or new_mode
             if self._existed and not os.path.isdir(self._root):
                 raise OSError(0, "the store's folder has gone")
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            scratch = os.path.join(os.path.dirname(target), scratch_path(os.path.basename(path)))
+            folder, name = os.path.split(target)
+            os.makedirs(folder, exist_ok=True)
+            scratch = os.path.join(folder, scratch_path(name))
             with suppress(FileNotFoundError):
                 os.unlink(scratch)
             try:
@@ -116,7 +145,7 @@ class FileStore:
     def _child(self, item: os.DirEntry[str]) -> Child | None:
         try:
             if item.is_symlink() and (reason := self._refuse_link(item.path)):
-                return Child(item.name, False, None, reason)
+                return Child(item.name, os.path.isdir(item.path), None, reason)
             if item.is_dir():
                 return Child(item.name, True)
             if not item.is_file():
