@@ -28,10 +28,12 @@ class ContextItem(NamedTuple):
     group: str = ""
     note: str = ""
     """Why it was shortened or left out."""
+    counted: int | None = None
+    """The tool's own count of its tokens, where it keeps one."""
 
     @property
     def tokens(self) -> int:
-        return estimate_tokens(self.text)
+        return estimate_tokens(self.text) if self.counted is None else self.counted
 
 
 def whole(entry: Entry) -> Iterator[ContextItem]:

@@ -31,7 +31,7 @@ from spek_tui.markdown.yamltext import YamlError
 if TYPE_CHECKING:
     from spek_tui.core.base import KnowledgeBase
     from spek_tui.core.loading import Shelf
-    from spek_tui.core.operation import Operation
+    from spek_tui.core.operation import Operation, Question
 
 TagEdit: TypeAlias = Callable[[tuple[str, ...]], Sequence[str]]
 """From the tags an entry has when the change is planned to the tags it should have."""
@@ -49,6 +49,8 @@ class Layout(ABC):
     """Whether the audit proposes tags here without being asked."""
     broken_frontmatter: ClassVar[Severity] = "error"
     """How grave Health finds frontmatter that cannot be read."""
+    judges_tag_form: ClassVar[bool] = False
+    """Whether its own `check` reports tags that are written as a string."""
     context_asks: ClassVar[str] = ""
     """What a request's `subject` means here, if the context depends on one."""
 
@@ -156,6 +158,19 @@ class Layout(ABC):
         self, source: Source, path: str, title: str, tags: Sequence[str], body: str
     ) -> bytes:
         return set_tags(f"# {title}\n\n{body}".rstrip("\n").encode() + b"\n", tags)
+
+    def new_entry_questions(self) -> Sequence[Question]:
+        """What a new entry needs beyond its title, tags and text."""
+        return ()
+
+    def answered_entry(
+        self, source: Source, path: str, title: str, tags: Sequence[str], body: str, *answers: str
+    ) -> bytes:
+        """`new_entry`, for a layout that asks questions. A script may answer none."""
+        return self.new_entry(source, path, title, tags, body)
+
+    def finish(self, draft: Draft) -> None:  # noqa: B027
+        """The last step of a person's create, edit, move or delete: complete it, or refuse it."""
 
     def create(self, draft: Draft, source: Source, path: str, data: bytes) -> None:
         require_free(draft, source, path)

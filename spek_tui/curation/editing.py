@@ -20,12 +20,14 @@ from spek_tui.curation.tagging import require_writable
 from spek_tui.markdown.links import is_relative, links
 
 
-def plan_create(source: Source, path: str, title: str, tags: Sequence[str], body: str) -> Change:
+def plan_create(
+    source: Source, path: str, title: str, tags: Sequence[str], body: str, *answers: str
+) -> Change:
     title = " ".join(title.split())
     if not title:
         raise SpekError("The entry has no title.", "Give it one.")
     path, layout = _entry_path(path), source.layout
-    data = layout.new_entry(source, path, title, tags, body.strip("\n"))
+    data = layout.answered_entry(source, path, title, tags, body.strip("\n"), *answers)
     return plan_restore(source, path, data)
 
 
@@ -52,11 +54,12 @@ def plan_edit(entry: Entry, data: bytes, origin: bytes | None = None) -> Change:
             )
         layout.replace(draft, entry, text)
 
-    return plan(f"Edit {entry.path}", edit)
+    return plan(f"Edit {entry.path}", edit, entry.layout.finish)
 
 
 def plan_restore(source: Source, path: str, data: bytes) -> Change:
-    return plan(f"Create {path}", lambda draft: source.layout.create(draft, source, path, data))
+    create = partial(source.layout.create, source=source, path=path, data=data)
+    return plan(f"Create {path}", create, source.layout.finish)
 
 
 def require_removable(entry: Entry) -> None:
@@ -66,7 +69,9 @@ def require_removable(entry: Entry) -> None:
 
 def plan_delete(entry: Entry) -> Change:
     require_removable(entry)
-    return plan(f"Delete {entry.path}", lambda draft: entry.layout.remove(draft, entry))
+    return plan(
+        f"Delete {entry.path}", partial(entry.layout.remove, entry=entry), entry.layout.finish
+    )
 
 
 def plan_move(base: KnowledgeBase, entry: Entry, source: Source, path: str) -> Change:
@@ -83,7 +88,9 @@ def plan_move(base: KnowledgeBase, entry: Entry, source: Source, path: str) -> C
         return plan(title)
     steps = [partial(entry.layout.move, entry=entry, source=source, path=path)]
     whole_file = not entry.anchor and source.layout.file_of(path) == path
-    return plan(title, *steps, *(_link_mends(base, entry, source, path) if whole_file else ()))
+    mends = _link_mends(base, entry, source, path) if whole_file else ()
+    finishes = (layout.finish for layout in dict.fromkeys([entry.layout, source.layout]))
+    return plan(title, *steps, *mends, *finishes)
 
 
 def _entry_path(typed: str, markdown: bool = True) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from sys import intern
 from typing import NamedTuple
 
@@ -13,10 +13,11 @@ from spek_tui.markdown.text import BOM, decode, lower
 from spek_tui.markdown.yamltext import Value, YamlError, compose, is_null, load_mapping, pairs
 
 MAX_BYTES = 64 * 1024
+MAX_TAGS = 256
 
 _OPENER = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n")
 _CLOSER = re.compile(rb"^---[ \t]*(?:\r?\n|\r?\Z)(?:[ \t]*\r?\n)?", re.MULTILINE)
-_KEY_LINE = re.compile(rb"(?:[ \t]*(?:#.*)?\r?\n)*[\w-]+[ \t]*:(?:\s|\Z)")
+_KEY_LINE = re.compile(rb"(?:[ \t]*+(?:#.*+)?\r?\n)*+[\w-]++[ \t]*+:(?:\s|\Z)")
 _TAGS_LINES = re.compile(r"^(?i:tags)[ \t]*:.*\n(?:(?:[ \t#\]-].*|\r?)\n)*", re.MULTILINE)
 
 # Nearly every real block is a lone list of simple words, which needs no YAML parser.
@@ -40,7 +41,8 @@ class Frontmatter(NamedTuple):
 
 def read_frontmatter(data: bytes) -> Frontmatter:
     """A block that cannot be read is part of the body, as it is for Spektacular."""
-    if simple := _SIMPLE_BLOCK.match(data):
+    # The bound is too short for a block that has too many tags.
+    if (simple := _SIMPLE_BLOCK.match(data)) and simple.end() < 3 * MAX_TAGS:
         names = simple[2].decode().split(", ") if simple[2] else simple[3].decode().split()[1::2]
         return Frontmatter(tuple(map(intern, dict.fromkeys(names))), simple.end(), *simple.span(1))
     absent = Frontmatter(body_start=len(BOM) if data.startswith(BOM) else 0)
@@ -68,9 +70,9 @@ def read_frontmatter(data: bytes) -> Frontmatter:
     return block._replace(body_start=absent.body_start)
 
 
-def read_fields(data: bytes) -> dict[str, Value]:
+def read_fields(data: bytes, block: Frontmatter | None = None) -> dict[str, Value]:
     """Every field of the block. Raises YamlError, with a line of the file, if it is broken."""
-    block = read_frontmatter(data)
+    block = block or read_frontmatter(data)
     if block.problem:
         raise YamlError(block.problem, block.problem_line)
     try:
@@ -107,11 +109,20 @@ def read_tags(text: str) -> tuple[str, ...]:
     if pair is None or is_null(pair[1]):
         return ()
     key, value = pair
+    line = key.start_mark.line + 1 if key.start_mark else 1
     if isinstance(value, ScalarNode):
-        return clean_tags(value.value.split(","))
-    if isinstance(value, SequenceNode) and all(isinstance(i, ScalarNode) for i in value.value):
-        return clean_tags(item.value for item in value.value if not is_null(item))
-    raise YamlError("'tags' is not a flat list", key.start_mark.line + 1 if key.start_mark else 1)
+        written = value.value.split(",")
+    elif isinstance(value, SequenceNode) and all(isinstance(i, ScalarNode) for i in value.value):
+        written = [item.value for item in value.value if not is_null(item)]
+    else:
+        raise YamlError("'tags' is not a flat list", line)
+    require_few_tags(written, line)
+    return clean_tags(written)
+
+
+def require_few_tags(tags: Sequence[str], line: int = 1) -> None:
+    if len(tags) > MAX_TAGS:
+        raise YamlError(f"{len(tags):,} tags are over the limit of {MAX_TAGS}", line)
 
 
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:

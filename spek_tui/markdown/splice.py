@@ -12,6 +12,7 @@ from spek_tui.markdown.frontmatter import (
     clean_tags,
     read_frontmatter,
     read_tags,
+    require_few_tags,
     salvage,
     tags_pair,
 )
@@ -98,10 +99,11 @@ def splice_field(text: str, key: str, value: str | None, newline: str = "\n") ->
 def splice_tags(text: str, tags: Sequence[str], newline: str = "\n") -> str:
     """Give YAML these tags, touching only the items that differ."""
     wanted = clean_tags(tags)
+    require_few_tags(wanted)
     pair = tags_pair(text)
     if pair is None:
         spliced = splice_field(text, "tags", flow_list(wanted), newline) if wanted else text
-    elif _span(pair[1])[0] < _span(pair[0])[1] or _is_shared(text, pair[1]):
+    elif _span(pair[1])[0] < _span(pair[0])[1] or _is_shared(text, *pair):
         raise YamlError("its tags are shared through a YAML alias", _line_of(pair[0]))
     elif isinstance(pair[1], SequenceNode) and (pair[1].value or wanted):
         spliced = _splice_list(text, wanted, newline)
@@ -112,11 +114,32 @@ def splice_tags(text: str, tags: Sequence[str], newline: str = "\n") -> str:
     return spliced
 
 
+def splice_item(text: str, key: str, item: str, newline: str = "\n") -> str:
+    """Add the one-line YAML `item` to the end of a top-level list, starting one if need be."""
+    root = compose(text)
+    pair = pairs(root).get(key) if isinstance(root, MappingNode) else None
+    if pair is None or is_null(pair[1]) or pair[1].value == []:
+        return splice_field(text, key, f"[{item}]", newline)
+    if not isinstance(pair[1], SequenceNode):
+        raise YamlError(f"'{key}' is not a list", _line_of(pair[0]))
+    end = _value_end(text, pair[1].value[-1])
+    if pair[1].flow_style:
+        spliced = f"{text[:end]}, {item}{text[end:]}"
+    else:
+        at, dash = _line_end(text, end - 1), text.index("-", _span(pair[1])[0])
+        spliced = f"{text[:at]}{' ' * (dash - _line_start(text, dash))}- {item}{newline}{text[at:]}"
+    compose(spliced)
+    return spliced
+
+
 def flow_list(items: Sequence[str]) -> str:
     return f"[{', '.join(map(scalar, items))}]"
 
 
-def _is_shared(text: str, value: Node) -> bool:
+def _is_shared(text: str, key: Node, value: Node) -> bool:
+    root = compose(text) if "<<" in text else None
+    if root and all(_span(own) != _span(key) for own, _ in root.value):
+        return True  # Merged in from another key's mapping.
     items = value.value if isinstance(value, SequenceNode) else []
     return any(text.startswith("&", _span(node)[0]) for node in [value, *items])
 

@@ -23,8 +23,8 @@ from spek_tui.tui.editor import chosen_editor, run_editor
 from spek_tui.tui.keys import bindings
 from spek_tui.tui.pages.page import paragraphs
 from spek_tui.tui.screens.dialogs import Dialog
-from spek_tui.tui.screens.form import tags_field
-from spek_tui.tui.screens.preview import propose
+from spek_tui.tui.screens.form import Form, question_field, tags_field
+from spek_tui.tui.screens.preview import Planner, propose
 from spek_tui.tui.widgets.chooser import Chooser
 from spek_tui.tui.widgets.field import Field
 from spek_tui.tui.widgets.pager import Pager
@@ -189,7 +189,13 @@ class Create(Dialog):
             Dialog.action_close(self)
             app.main.open_new(self._base, source, path)
 
-        propose(app, lambda: plan_create(source, path, title, tags, body), written)
+        def planner(*answers: str) -> Planner:
+            return lambda: plan_create(source, path, title, tags, body, *answers)
+
+        if questions := source.layout.new_entry_questions():
+            app.push_screen(Form(list(map(question_field, questions)), planner, written))
+        else:
+            propose(app, planner(), written)
 
     def action_close(self) -> None:
         if self.may_leave(self._save):

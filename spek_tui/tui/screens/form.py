@@ -12,8 +12,10 @@ from textual.widgets import Input
 
 from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Entry
+from spek_tui.core.operation import Question
 from spek_tui.curation.tagging import tag_completions
 from spek_tui.markdown.frontmatter import typed_tags
+from spek_tui.markdown.text import fold
 from spek_tui.tui.screens.dialogs import Dialog
 from spek_tui.tui.screens.preview import Planner, propose
 from spek_tui.tui.widgets.field import Field
@@ -60,6 +62,17 @@ class Form(Dialog):
     def _finish(self) -> None:
         self.action_close()
         self._written()
+
+
+def question_field(question: Question) -> Field:
+    def complete(typed: str) -> list[tuple[str, str]]:
+        fitting = [choice for choice in question.choices if fold(choice).startswith(fold(typed))]
+        # An answer that is whole already leaves Tab free to move on.
+        return [] if typed in question.choices else [(choice, choice) for choice in fitting[:20]]
+
+    field = Field(question.label, question.default, question.hint, complete)
+    field.select_on_focus = bool(question.choices)
+    return field
 
 
 def tags_field(app: SpekApp, title: str, tags: Sequence[str]) -> Field:

@@ -9,17 +9,15 @@ from typing import TYPE_CHECKING
 from textual.binding import ActiveBinding
 
 from spek_tui.core.model import Entry
-from spek_tui.core.operation import Decisions, Operation, Place, Places, Question, Report
-from spek_tui.markdown.text import fold
+from spek_tui.core.operation import Decisions, Operation, Place, Places, Report
 from spek_tui.tui.drawing import label
 from spek_tui.tui.keys import GROUPS, key_name, why_not
 from spek_tui.tui.pages.diff import diff_page
 from spek_tui.tui.pages.page import paragraphs
 from spek_tui.tui.screens.dialogs import Choice, Picker, Viewer
-from spek_tui.tui.screens.form import Form
+from spek_tui.tui.screens.form import Form, question_field
 from spek_tui.tui.screens.one_by_one import OneByOne
 from spek_tui.tui.screens.preview import Planner, propose
-from spek_tui.tui.widgets.field import Field
 from spek_tui.tui.work import background
 
 if TYPE_CHECKING:
@@ -68,20 +66,9 @@ def _start(app: SpekApp, operation: Operation) -> None:
     if operation.unavailable:
         app.notify(operation.unavailable, severity="warning")
     elif operation.questions:
-        app.push_screen(Form([_field(question) for question in operation.questions], answered))
+        app.push_screen(Form([question_field(asked) for asked in operation.questions], answered))
     elif planner := answered():
         propose(app, planner)
-
-
-def _field(question: Question) -> Field:
-    def complete(typed: str) -> list[tuple[str, str]]:
-        fitting = [choice for choice in question.choices if fold(choice).startswith(fold(typed))]
-        # An answer that is whole already leaves Tab free to move on.
-        return [] if typed in question.choices else [(choice, choice) for choice in fitting[:20]]
-
-    field = Field(question.label, question.default, question.hint, complete)
-    field.select_on_focus = bool(question.choices)
-    return field
 
 
 def _present(app: SpekApp, title: str, shown: Report | Places | Decisions) -> None:
