@@ -50,6 +50,8 @@ class Comparison:
             raise shelf.problem
         if shelf.source.provider != "file":
             raise SpekError(f"Its provider, {shelf.source.provider}, is not a folder in git.")
+        if not os.path.isdir(shelf.source.store.root):
+            raise SpekError("It has no folder yet.")
         self._source, self._listed = shelf.source, shelf.listing.versions
         self._progress = progress
         self._git = GitStore(shelf.source.store.root, since)

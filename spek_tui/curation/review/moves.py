@@ -72,5 +72,7 @@ def _similar(gone: Sequence[Version], added: Sequence[Version]) -> Iterator[tupl
 
 def _pieces(version: Version) -> Counter[bytes]:
     """How many bytes each distinct piece accounts for."""
-    counts = Counter(_PIECE.findall(version.data.replace(b"\r\n", b"\n")))
+    # Entries that share a file are short, and their metadata alone would make them all alike.
+    data = version.entry.folded if version.entry.anchor else version.data
+    counts = Counter(_PIECE.findall(data.replace(b"\r\n", b"\n")))
     return Counter({piece: count * len(piece) for piece, count in counts.items()})
