@@ -19,6 +19,7 @@ from spek_tui.core.model import Entry, Progress, Source, no_progress
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.core.store import Store
 from spek_tui.core.writer import Writer
+from spek_tui.layouts.homeostat import Homeostat
 from spek_tui.layouts.plain import Plain
 from spek_tui.layouts.sopify import Sopify
 from spek_tui.layouts.spec_memory import SpecMemory
@@ -29,7 +30,7 @@ from spek_tui.stores.file import FileStore
 if TYPE_CHECKING:
     from spek_tui.agents.installation import Installation
 
-LAYOUTS: tuple[type[Layout], ...] = (Spektacular, SpecMemory, Sopify)
+LAYOUTS: tuple[type[Layout], ...] = (Spektacular, SpecMemory, Sopify, Homeostat)
 """In store order. The first keeps its store names when two clash."""
 
 
@@ -118,6 +119,10 @@ class Project:
             return f"{file.store.root.rstrip('/')}/{file.path}"
         path = Path(file.store.root, file.path)
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def outside(self, change: Change) -> list[str]:
+        """The files that lie outside the project. A cloned link can lead anywhere."""
+        return [label for label in map(self.label, change.files) if os.path.isabs(label)]
 
     def _store_at(self, root: str) -> Store:
         for source in self.sources:

@@ -22,6 +22,7 @@ COMMANDS = {
     "knowledge": "knowledge",
     "spec": "spec",
     "sopify": "sopify",
+    "homeostat": "homeostat",
     "completion": "completion",
 }
 """Each command, and the module here that holds it. Only that one is loaded."""

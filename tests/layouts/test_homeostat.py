@@ -139,6 +139,18 @@ def test_a_rule_moves_between_areas_topics_and_forms(project):
     assert files_under(project.root) == before
 
 
+def test_a_change_of_form_keeps_indentation_and_refuses_to_lose_bytes(tmp_path):
+    files = {
+        "billing/a.md": rule("a", BODY + "\n## Example\n\n    code()\n"),
+        "billing/b.md": rule("b", BODY + "Café\n").encode("latin-1"),
+    }
+    project = make_base(tmp_path, files, WITH_TOPICS)
+    move(project, "billing/a.md", f"{FILE}#a")
+    assert text_of(project).endswith("### Example\n    code()\n")
+    with pytest.raises(SpekError, match="Save it as UTF-8"):
+        move(project, "billing/b.md", f"{FILE}#b")
+
+
 def test_a_rule_moves_between_repos(tmp_path):
     project = make_base(tmp_path, {"api/billing/a.md": rule("a")}, SEVERAL_REPOS)
     move(project, "billing/a.md", "pages/b.md", project.sources[1])
@@ -149,7 +161,7 @@ def test_each_change_to_a_topic_file_is_reverted_by_itself(project):
     commit_all(project.root)
     changed = B.replace("Quote", "Cite")
     (project.root / "knowledge" / FILE).write_text(
-        topic("refunds", changed, C, section("z", "New."))
+        topic("refunds", changed, C, section("z", "Nothing like the others."))
     )
     found = review(project.load(), project.writer.journal).differences
     assert [d.status for d in found] == ["deleted", "edited", "new"]
@@ -165,7 +177,7 @@ def test_each_change_to_a_topic_file_is_reverted_by_itself(project):
     [
         ("Cap refunds: no rounding", "", "refunds.md#cap-refunds-no-rounding"),
         ("Round amounts up", "", "invoices.md#round-amounts-up"),
-        ("Déjà vu", "", "general.md#deja-vu"),
+        ("Café first", "", "general.md#cafe-first"),
         ("Cap refunds", "invoices", "invoices.md#cap-refunds"),
     ],
 )

@@ -107,6 +107,15 @@ def test_each_fault_of_a_topic_file(tmp_path, text, expected):
     assert faults(project) == [("billing/refunds.md" + expected[0], *expected[1:])]
 
 
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(rule("a").encode("utf-16"), "UTF-16"), (rule("a").replace("\n", "\r"), "CR alone")],
+)
+def test_a_file_that_cannot_be_read_as_text_is_told_why(tmp_path, data, cause):
+    project = make_base(tmp_path, {"billing/a.md": data, "billing/b.md": rule("b")})
+    assert cause in validate(project.layouts[0], project.load())[0].reason
+
+
 def test_links_between_rules(tmp_path):
     rules = {
         "a": {"status": "disputed", "conflictsWith": "[b]", "score": 0},

@@ -18,6 +18,7 @@ from spek_tui.core.listing import Wanted
 from spek_tui.core.loading import Shelf
 from spek_tui.core.model import Category, Detail, Document, Entry, Finding, Progress, Source
 from spek_tui.stores.file import FileStore
+from spek_tui.stores.providers import file_source
 
 if TYPE_CHECKING:
     from spek_tui.core.operation import Operation, Question
@@ -34,6 +35,7 @@ class Homeostat(Layout):
     """Each method imports what it needs, so that other projects pay nothing for this one."""
 
     name = "homeostat"
+    judges_tag_form = True
     context_asks = "a file's path"
 
     @cached_property
@@ -70,7 +72,10 @@ class Homeostat(Layout):
             if not repo and len(self.config.repos) > 1:
                 tier, name = "project", "core"
             folder = self.root / KNOWLEDGE / repo
-            stores[repo] = Source(tier, name, self, str(folder), FileStore(folder))
+            if os.path.isdir(folder):
+                stores[repo] = file_source(self, tier, name, folder)
+            else:
+                stores[repo] = Source(tier, name, self, str(folder), FileStore(folder))
         return stores
 
     def sources(self) -> list[Source]:
@@ -92,7 +97,7 @@ class Homeostat(Layout):
     def categories(self, source: Source, entries: Sequence[Entry] = ()) -> Sequence[Category]:
         areas = self.config.repos[self.repo_of(source)].areas
         return [
-            Category(area, f"Rules and documents for {', '.join(globs)}.", _SHAPE)
+            Category(area, f"Rules and documents for the paths {', '.join(globs)}", shape=_SHAPE)
             for area, globs in areas.items()
         ]
 

@@ -70,8 +70,8 @@ def sentence(reason: str) -> str:
 
 
 def _searched(title: str, body: str) -> bytes:
-    """A title is a field here, but it counts in search as a heading does elsewhere."""
-    return fold(f"{title}\n{body}").encode(errors="replace")
+    """A title counts as a heading does elsewhere. It goes last, so that lines keep their place."""
+    return fold(f"{body}\n{title}").encode(errors="replace")
 
 
 def document(entry: Entry, data: bytes) -> Document:

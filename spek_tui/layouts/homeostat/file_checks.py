@@ -43,12 +43,18 @@ class Fault(NamedTuple):
     """The field that it is about, or what else tells it from others that read alike."""
 
 
-def check_file(config: Config, repo: str, file: str, data: bytes) -> Iterator[Fault]:
-    """`repo` is the folder of the file's store, as in `Config.repos`."""
+def check_file(
+    config: Config, repo: str, file: str, data: bytes, known: Rule | None = None
+) -> Iterator[Fault]:
+    """`repo` is the folder of the file's store, as in `Config.repos`.
+
+    `known` is a rule read earlier, which saves parsing the file again if it is still all of it.
+    """
     if b"\0" in data:
         yield Fault("encoding", 1, "It is not UTF-8 text. Save it as UTF-8.")
         return
-    whole, text = read_whole(file, data), decode(data)
+    whole = known if known and known.data == data else read_whole(file, data)
+    text = decode(data)
     if data.startswith(BOM):
         yield Fault("bom", 1, "A byte order mark hides the frontmatter from Homeostat.")
     for secret in find_secrets(text):

@@ -71,7 +71,9 @@ def _touched(layout: Homeostat, draft: Draft) -> tuple[list[_File], list[_File]]
         (source, file)
         for file in draft.change("").files
         for source in layout.sources()
-        if file.store.root == source.store.root and is_wanted(layout.wanted(source), file.path)
+        if source.opened
+        and file.store.root == source.opened.root
+        and is_wanted(layout.wanted(source), file.path)
     ]
     return (
         [_File(source, f.path, f.before) for source, f in files if f.before is not None],

@@ -7,21 +7,21 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
-from unicodedata import normalize
 
 from spek_tui.core.change import Change, Draft, plan
 from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Source
 from spek_tui.layouts.homeostat import CONFIG_FILE
 from spek_tui.layouts.homeostat.config import CORE, GENERAL, Repo
+from spek_tui.layouts.homeostat.documents.cleanup import ascii_slug
 from spek_tui.layouts.homeostat.documents.editing import edit_section
+from spek_tui.layouts.homeostat.documents.parse import VALID_ID
 from spek_tui.layouts.homeostat.rules import area_of, is_document, read_whole
-from spek_tui.layouts.homeostat.topics import ID
 from spek_tui.layouts.homeostat.writing import reshaped
 from spek_tui.markdown.frontmatter import clean_tags
 from spek_tui.markdown.outline import headings
 from spek_tui.markdown.splice import flow_list
-from spek_tui.markdown.text import fold, slug
+from spek_tui.markdown.text import fold
 from spek_tui.markdown.yamltext import scalar
 from spek_tui.stores.file import FileStore
 
@@ -85,7 +85,7 @@ def matching_topic(repo: Repo, text: str) -> str:
 
 
 def rule_path(repo: Repo, area: str, title: str, topic: str = "", name: str = "") -> str:
-    name = name or slug(normalize("NFKD", title).encode("ascii", "ignore").decode()) or "rule"
+    name = name or ascii_slug(title) or "rule"
     if not repo.topics:
         return f"{area}/{name}.md"
     return f"{area}/{topic or matching_topic(repo, title)}.md#{name}"
@@ -101,7 +101,7 @@ def plan_learn(layout: Homeostat, lesson: Lesson) -> Change:
         raise SpekError(f"There is no topic '{topic}'.", f"Use one of: {known}.")
     if not lesson.title.strip():
         raise SpekError("The rule has no title.", "Give it one, as an instruction.")
-    if lesson.id and not ID.fullmatch(lesson.id):
+    if lesson.id and not VALID_ID.fullmatch(lesson.id):
         raise SpekError(f"'{lesson.id}' cannot be an id.", "Join lower-case words with hyphens.")
     topic = topic or matching_topic(repo, f"{lesson.title} {lesson.rule}")
     path = rule_path(repo, area, lesson.title, topic, lesson.id)

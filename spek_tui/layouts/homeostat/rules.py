@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from spek_tui.layouts.homeostat.config import whole_number
+from spek_tui.layouts.homeostat.documents.parse import after_blank_lines
 from spek_tui.layouts.homeostat.topics import Section, sections
 from spek_tui.markdown.frontmatter import read_fields, read_frontmatter
 from spek_tui.markdown.outline import headings, line_at
@@ -111,7 +112,8 @@ class Rule(Written):
         parts = [Part("Rule" if self.anchor else "", line, lead.strip())]
         for heading, stop in zip(found, stops[1:], strict=True):
             line = self.body_line + line_at(self.body, heading.start) - 1
-            parts.append(Part(heading.text, line, self.body[heading.end : stop].strip()))
+            text = self.body[after_blank_lines(self.body, heading.end) : stop].rstrip()
+            parts.append(Part(heading.text, line, text))
         return [part for part in parts if part.name or part.text]
 
     def part(self, name: str) -> str:
@@ -158,7 +160,7 @@ def read_whole(file: str, data: bytes) -> Rule:
     fields: dict[str, Value] = {}
     unreadable = None
     try:
-        fields = read_fields(data)
+        fields = read_fields(data, block)
     except YamlError as error:
         unreadable = error
     body = decode(data[block.body_start :]).replace("\r\n", "\n")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from spek_tui.layouts.homeostat.config import Config
-from spek_tui.layouts.homeostat.documents.parse import scanned_text
+from spek_tui.layouts.homeostat.documents.scanning import document_risks
 from spek_tui.layouts.homeostat.risks import Risk, find_risks
 from spek_tui.layouts.homeostat.rules import Written, is_document
 from spek_tui.markdown.text import decode
@@ -23,12 +23,13 @@ def emails(text: str) -> Iterator[int]:
 def risks_in(written: Written, config: Config) -> list[Risk]:
     """With the file's line numbers, whether or not a member has signed them off."""
     if is_document(written.file):
-        text = scanned_text(decode(written.data))
+        found = document_risks(decode(written.data), config.allowed_domains)
     else:
         above = written.line_of("title") - written.line
         below = written.body_line - written.line - above
         text = "\n" * above + written.title + "\n" * below + written.body
+        found = find_risks(text, config.allowed_domains)
     return [
         risk._replace(line=written.line + risk.line - 1, reason=f"It {risk.reason}.")
-        for risk in find_risks(text, config.allowed_domains)
+        for risk in found
     ]

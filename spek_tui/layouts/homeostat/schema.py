@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from spek_tui.core.model import Severity
 from spek_tui.layouts.homeostat.config import whole_number
+from spek_tui.layouts.homeostat.documents.parse import VALID_ID
 from spek_tui.layouts.homeostat.rules import as_date
-from spek_tui.layouts.homeostat.topics import ID
 from spek_tui.markdown.yamltext import Value
 
 STATUSES = ("candidate", "accepted", "disputed", "retired")
@@ -53,7 +53,7 @@ def _required(**fields: Field) -> dict[str, Field]:
 
 _TEXT = _text("text")
 _MEMBER = _text("a member's id")
-_ID = _text("lower-case words or digits, joined by single hyphens", ID.fullmatch)
+_ID = _text("lower-case words or digits, joined by single hyphens", VALID_ID.fullmatch)
 _URL = _text("a URL", re.compile(r"[a-z]++://\S++").fullmatch)
 _DATE = Field("a real date, written YYYY-MM-DD", as_date)
 _TRUTH = _text("true or false", lambda text: text.lower() in ("true", "false"))

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.layouts.homeostat.documents.parse import VALID_ID, name_and_id
 from spek_tui.markdown.frontmatter import read_frontmatter
 from spek_tui.markdown.outline import headings
 from spek_tui.markdown.text import BOM, newline_of
-
-ID = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
-_ANCHOR = re.compile(r"\{#([^{}]*+)\}$")
 
 
 class Section(NamedTuple):
@@ -42,9 +39,8 @@ def sections(data: bytes) -> Sequence[Section]:
     for start, stop in zip(starts, [*starts[1:], len(data)], strict=False):
         own = data[start:stop].rstrip()
         heading = own.partition(b"\n")[0].decode(errors="replace").strip()[2:]
-        named = _ANCHOR.search(heading)
-        name, title = (named[1], heading[: named.start()]) if named else ("", heading)
-        anchor = name if ID.fullmatch(name) else "no_id"
+        title, name = name_and_id(heading)
+        anchor = name if VALID_ID.fullmatch(name) else "no_id"
         uses[anchor] += 1
         anchor += f"~{uses[anchor]}" if uses[anchor] > 1 else ""
         line, counted = line + data.count(b"\n", counted, start), start

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from itertools import groupby
@@ -85,12 +85,17 @@ def _line(entry: Entry) -> int:
     return entry.rule.line if isinstance(entry, RuleEntry) else 1
 
 
-def _faults(layout: Homeostat, entry: Entry) -> Iterable[Fault]:
+def _faults(layout: Homeostat, entry: Entry) -> Iterator[Fault]:
     try:
         data = entry.source.store.read(entry.file)
     except SpekError as error:
-        return [Fault("unreadable", 1, error.message)]
-    return check_file(layout.config, layout.repo_of(entry.source), entry.file, data)
+        yield Fault("unreadable", 1, error.message)
+        return
+    if entry.problem and entry.problem.kind in ("encoding", "binary"):
+        yield Fault("encoding", entry.problem.line or 1, entry.problem.reason)
+    known = entry.rule if isinstance(entry, RuleEntry) else None
+    if entry.is_text:
+        yield from check_file(layout.config, layout.repo_of(entry.source), entry.file, data, known)
 
 
 def _finding(layout: Homeostat, entry: Entry, fault: Fault) -> Finding:

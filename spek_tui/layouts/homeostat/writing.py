@@ -163,6 +163,8 @@ def reshaped(rule: Rule, file: str, anchor: str) -> bytes:
     if not rule.anchor and not anchor:
         stale = {k: scalar(v) for k, v in place.items() if rule.text(k) not in ("", v)}
         return edited(rule, setting(stale)) if stale else rule.data
+    if rule.data.decode(errors="replace").encode() != rule.data:
+        raise SpekError(f"{rule.file} is not UTF-8, so text would be lost.", "Save it as UTF-8.")
     if anchor:
         data = edited(rule, setting(dict.fromkeys(["id", "title", "area"])))
         block = read_frontmatter(data)
