@@ -1,0 +1,63 @@
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from spek_tui.core import journal
+from spek_tui.core.crash import report_crash
+from spek_tui.core.drafts import KeptDraft
+from spek_tui.curation.audit.declines import Declines
+from tests.core.faults import tree
+from tests.core.test_writer import change, undo
+from tests.support import KNOWLEDGE, make_project
+
+
+def schema(file):
+    with closing(sqlite3.connect(file)) as database:
+        rows = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL")
+        return {" ".join(sql.split()) for (sql,) in rows}
+
+
+@pytest.fixture
+def frozen(tmp_path):
+    """A project with the journal that the fixture spells out."""
+    project = make_project(tmp_path / "shop", {"a.md": "# A\n", "new/b.md": "# B\n"})
+    sql = Path(__file__).with_name(f"journal-{journal.FORMAT_VERSION}.sql").read_text()
+    store = os.fsencode(project.root / KNOWLEDGE)
+    project.writer.journal.folder.mkdir(parents=True)
+    with closing(sqlite3.connect(project.writer.journal.file)) as database:
+        database.executescript(sql.replace(":store", f"X'{store.hex()}'"))
+    return project
+
+
+def test_a_frozen_journal_still_declines_and_undoes(frozen):
+    (decline,) = Declines(frozen.writer.journal).load().standing(frozen.load())
+    assert (str(decline.address), decline.tag) == ("repo/shop/a.md", "redis")
+    undo(frozen)
+    files = tree(frozen.root / KNOWLEDGE)
+    assert (files.keys(), files["b.md"]) == ({"a.md", "b.md"}, (0o600, b"# B\n"))
+
+
+def test_a_new_journal_has_the_frozen_format(frozen, tmp_path):
+    project = make_project(tmp_path / "other", {})
+    project.writer.apply(change(project, {"a.md": b"a"}))
+    assert schema(project.writer.journal.file) == schema(frozen.writer.journal.file)
+
+
+def test_the_journal_shrinks_to_its_bound_but_keeps_the_latest_change(tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "MAX_BYTES", 100_000)
+    project = make_project(tmp_path, {})
+    for name, size in (("a", 900_000), ("b", 200_000)):
+        project.writer.apply(change(project, {f"{name}.md": b"x" * size}, name))
+    assert [record.title for record in project.writer.journal.history()] == ["b"]
+    assert project.writer.journal.file.stat().st_size < 300_000
+
+
+def test_nobody_else_can_reach_a_draft_or_a_crash_report(tmp_path):
+    kept = make_project(tmp_path, {}).writer.journal
+    KeptDraft(kept, "a.md").begin(b"private")
+    report_crash(ValueError("private"))
+    for path in (kept.folder, journal.state_folder() / "last-crash.txt"):
+        assert path.stat().st_mode & 0o077 == 0
