@@ -22,6 +22,7 @@ REPEAT_SECONDS = 0.1
 
 _NEVER_WAIT = frozenset({"escape", "q", "ctrl+c", "ctrl+q"})
 _DRAIN_SECONDS = 0.5
+_BATCH_SECONDS = 0.06
 _POLL_SECONDS = 0.002
 
 
@@ -48,7 +49,7 @@ class Keyboard:
         self._arrived.set()
         if not self._feeding:
             self._feeding = True
-            self._app.run_worker(self._feed(), "keyboard", "keyboard")
+            self._app.run_worker(self._feed, "keyboard", "keyboard")  # type: ignore[arg-type]
 
     def if_deliberate(self, shown_at: float | None, accept: Callable[[], object]) -> None:
         """Call `accept` unless the key now being handled was typed ahead or is being held."""
@@ -68,24 +69,34 @@ class Keyboard:
             else:
                 self._app.notify("That came too soon to count. Read the change, then press again.")
 
-        self._app.run_worker(decide(), KEYS_WAIT, "accept", exclusive=True)
+        self._app.run_worker(decide, KEYS_WAIT, "accept", exclusive=True)  # type: ignore[arg-type]
 
     async def _feed(self) -> None:
         try:
             while self._waiting:
                 while self._must_wait():
                     await asyncio.sleep(_POLL_SECONDS)
-                event = self._waiting.popleft()
-                self._current = event if isinstance(event, events.Key) else None
-                focused = self._app.focused or self._app.screen
-                await self._deliver(event)
-                for node in focused.ancestors_with_self:
-                    await _drained(node)
-                if self._app.screen_stack and self._app.screen not in focused.ancestors_with_self:
-                    await _drained(self._app.screen)
-                self._previous, self._current = self._current, None
+                # Keys that have piled up share one paint, so a backlog always shrinks.
+                with self._app.batch_update():
+                    until = clock() + _BATCH_SECONDS
+                    await self._feed_one()
+                    while self._waiting and not self._must_wait() and clock() < until:
+                        await self._feed_one()
+                for screen in self._app.screen_stack:
+                    screen.check_idle()
         finally:
             self._feeding = False
+
+    async def _feed_one(self) -> None:
+        event = self._waiting.popleft()
+        self._current = event if isinstance(event, events.Key) else None
+        focused = self._app.focused or self._app.screen
+        await self._deliver(event)
+        for node in focused.ancestors_with_self:
+            await _drained(node)
+        if self._app.screen_stack and self._app.screen not in focused.ancestors_with_self:
+            await _drained(self._app.screen)
+        self._previous, self._current = self._current, None
 
     def _must_wait(self) -> bool:
         """Whether the next key depends on work that is still running."""

@@ -11,6 +11,7 @@ from spek_tui.core.base import KnowledgeBase
 from spek_tui.project import Project
 
 _SETTLE_MS = 300
+_STEP_MS = 100
 _POLL_SECONDS = 2.0
 
 
@@ -64,6 +65,7 @@ class Watcher:
             *folders,
             watch_filter=None,
             recursive=False,
+            step=_STEP_MS,
             debounce=_SETTLE_MS,
             rust_timeout=_SETTLE_MS,
             yield_on_timeout=True,

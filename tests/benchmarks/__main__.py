@@ -5,9 +5,8 @@ import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
-from importlib.util import find_spec
 
-from tests.benchmarks import app_speed, command_speed
+from tests.benchmarks import app_speed, command_speed, responsiveness
 from tests.benchmarks.measure import corpus, table
 from tests.benchmarks.terminal import NeverShownError
 
@@ -26,6 +25,7 @@ def report(entries: int, passes: int) -> None:
     try:
         rows += command_speed.measure(entries, passes)
         rows += app_speed.measure(corpus(entries), entries, passes, core)
+        rows += responsiveness.measure(corpus(entries), entries)
     finally:
         print(f"\n{entries:,} entries\n\n{table(rows)}", flush=True)
 
@@ -44,9 +44,9 @@ def main() -> None:
             report(entries, options.passes)
     except NeverShownError as error:
         sys.exit(f"The app could not be measured. {error}")
-    if find_spec("tests.benchmarks.audit_speed"):
-        import_module("tests.benchmarks.audit_speed").main()
+    import_module("tests.benchmarks.audit_speed").main()
     import_module("tests.benchmarks.spec_speed").main(options.passes)
+    import_module("tests.benchmarks.homeostat_speed").main(options.passes)
 
 
 if __name__ == "__main__":

@@ -84,10 +84,10 @@ def measure(root: Path, entries: int, passes: int, core: CoreFigures) -> list[Ro
             run_empty(Path(home), samples)
     got = {name: median(values) for name, values in samples.items()}
     large = entries >= 100_000
-    result_target, key_target = (12, 0.15) if large else (3, 0.4)
+    result_target, key_target = (12, 0.15) if large else (2.5, 0.4)
     memory_target = (None, "", 450) if large else (got["empty memory"], "empty app", 3)
     return [
-        Row("Tree on screen", got["tree"], "ms", got["empty"], "empty app", 1.5),
+        Row("First paint, with the tree", got["tree"], "ms", got["empty"], "empty app", 1.25),
         Row("First result", got["result"], "ms", got["empty"], "empty app", result_target),
         Row("Key to painted results, p50", got["key"], "ms", core.ripgrep_ms, "rg", key_target),
         Row("Lag after holding Down", got["lag"], target=100),

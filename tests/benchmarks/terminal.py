@@ -38,6 +38,7 @@ class Terminal:
             env={**os.environ, **folders, **screen, **bytecode},
             start_new_session=True,
         )
+        self.pid = self._process.pid
         os.close(program)
 
     def __enter__(self) -> "Terminal":

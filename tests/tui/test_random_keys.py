@@ -10,12 +10,13 @@ from spek_tui.demo import copy_demo
 from spek_tui.tui.keys import GROUPS
 from spek_tui.tui.screens.preview import Preview
 from tests.git_support import commit_all
-from tests.support import files_under
+from tests.layout_samples import SAMPLES
+from tests.support import files_under, write_files
 from tests.tui.harness import MEDIUM, NARROW, WIDE, running
 
 # Raise these for a longer hunt.
 SEEDS = int(os.environ.get("RANDOM_KEYS_SEEDS", 1))
-PRESSES = int(os.environ.get("RANDOM_KEYS_PRESSES", 120))
+PRESSES = int(os.environ.get("RANDOM_KEYS_PRESSES", 80))
 
 SIZES = [WIDE, MEDIUM, NARROW, (33, 9), (20, 5)]
 QUITTING = {"q", "P"}
@@ -31,11 +32,11 @@ def own_files(root):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-@pytest.mark.parametrize("make", [copy_demo])
-async def test_random_keys(tmp_path, monkeypatch, make, seed):
-    root = make(tmp_path)
+@pytest.mark.parametrize("sample", [None, *SAMPLES], ids=lambda s: s.layout if s else "demo")
+async def test_random_keys(tmp_path, monkeypatch, sample, seed):
+    root = write_files(tmp_path, sample.files) if sample else copy_demo(tmp_path)
     commit_all(root)
-    chance, applied, apply = random.Random(seed), [], Writer.apply
+    chance, applied, apply = random.Random(f"{seed} {sample and sample.layout}"), [], Writer.apply
     monkeypatch.setattr(Writer, "apply", lambda *args: applied.append(args) or apply(*args))
     async with running(root) as user:
         for _ in range(PRESSES):

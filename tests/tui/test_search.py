@@ -78,7 +78,7 @@ async def test_keys_typed_before_loading_ends_all_count(shop, monkeypatch):
     async with running(shop, settled=False) as user:
         user.send(*"/database timeout", "down", "enter", "v")
         await user.until(lambda: user.text("#search") == "database timeout")
-        assert "Still reading the entries" in user.text("#results")
+        await user.until(lambda: "Still reading the entries" in user.text("#results"))
         may_load.set()
         await user.settle()
         assert user.title("#reader") == "gotchas/long-exports.md"
