@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test lint bench screenshots
+.PHONY: run test lint bench fuzz screenshots
 
 run: $(READY)
 	$(BIN)/spek-tui
@@ -19,6 +19,9 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+fuzz: $(READY)
+	$(BIN)/python -m tests.fuzz $(ARGS)
 
 screenshots: $(READY)
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update

@@ -91,7 +91,7 @@ def _carry_out(project: Project, plan: Plan, yes: bool, dry_run: bool) -> int:
             emit("\n  ".join(map(one_line, [outcome.path, *outcome.notes])))
     tell(*(f"warning: {caution}" for caution in change.cautions))
     if change and not dry_run and all(file.before is None for file in change.files):
-        apply(project, change)
+        apply(project, change, agreed=yes)
         tell(f"Wrote {plural(len(change.files), 'file')}.")
     else:
         review(project, change, yes=yes, dry_run=dry_run)

@@ -83,7 +83,7 @@ def feedback(
     if any(file.before for file in change.files) and not yes:
         show(diff_lines(project, change.files))
         confirm("Add this record?", yes)
-    apply(project, change)
+    apply(project, change, agreed=yes)
     step = f"if it is a lasting preference, add it to {PREFERENCES}"
     _finish(project, "✓", ["Recorded the feedback."], step, change)
 

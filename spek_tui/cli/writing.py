@@ -36,7 +36,7 @@ def review(
         return
     files = plural(len(change.files), "file")
     confirm(f"Change {files}?", yes)
-    apply(project, change)
+    apply(project, change, agreed=True)
     tell(f"Changed {files}.")
 
 
@@ -55,7 +55,13 @@ def confirm(question: str, yes: bool) -> None:
         raise typer.Exit(1) from None
 
 
-def apply(project: Project, change: Change) -> None:
+def apply(project: Project, change: Change, *, agreed: bool = False) -> None:
+    """Nothing is written outside the project until the person has `agreed`."""
+    if not agreed and (outside := project.outside(change)):
+        tell(*(f"{label} lies outside the project." for label in outside))
+        if not is_interactive():
+            raise UsageError("Nothing was changed.", "Run it in a terminal, where it can ask.")
+        confirm("Write there?", yes=False)
     try:
         project.writer.apply(change)
     finally:

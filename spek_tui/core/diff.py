@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
-from typing import Literal, NamedTuple
+from typing import AnyStr, Literal, NamedTuple
 
 from spek_tui.core.change import FileChange
 
@@ -40,6 +40,16 @@ def hunks(file: FileChange, context: int = CONTEXT) -> Iterator[list[DiffLine]]:
     skip = max(head - context, 0)
     cut = max(tail - context, 0)
     old, new = old[skip : len(old) - cut], new[skip : len(new) - cut]
+    budget = _MAX_COMPARISONS
+
+    def changed_words(old: str, new: str) -> tuple[Spans, Spans]:
+        nonlocal budget
+        if budget < 0 or len(old) + len(new) > 4000:
+            return (), ()
+        before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+        budget -= _comparisons(before, after)
+        return _changed_words(before, after)
+
     groups: Sequence[Sequence[tuple[str, int, int, int, int]]]
     if _comparisons(old, new) > _MAX_COMPARISONS:
         groups = [[("replace", 0, len(old), 0, len(new))]]
@@ -54,7 +64,7 @@ def hunks(file: FileChange, context: int = CONTEXT) -> Iterator[list[DiffLine]]:
                     for n, line in enumerate(old[a:b])
                 )
                 continue
-            marks = dict(enumerate(map(_changed_words, old[a:b][:200], new[c:d])))
+            marks = dict(enumerate(map(changed_words, old[a:b][:200], new[c:d])))
             hunk += (
                 DiffLine("-", skip + a + n + 1, None, line, marks.get(n, ((), ()))[0])
                 for n, line in enumerate(old[a:b])
@@ -69,16 +79,25 @@ def hunks(file: FileChange, context: int = CONTEXT) -> Iterator[list[DiffLine]]:
 def merged(origin: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """Both sets of edits to `origin`, or None if they touch the same lines."""
     lines = origin.splitlines(keepends=True)
-    edits = set()
-    for version in (ours.splitlines(keepends=True), theirs.splitlines(keepends=True)):
-        steps = SequenceMatcher(None, lines, version).get_opcodes()
-        edits |= {(a, b, b"".join(version[c:d])) for verb, a, b, c, d in steps if verb != "equal"}
+    edits = {edit for data in (ours, theirs) for edit in _edits(lines, data.splitlines(True))}
     limit = len(lines) + 1
     for start, end, text in sorted(edits, reverse=True):
         if end >= limit:
             return None
         lines[start:end], limit = [text], start
     return b"".join(lines)
+
+
+def _edits(old: list[bytes], new: list[bytes]) -> Iterator[tuple[int, int, bytes]]:
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if _comparisons(old, new) > _MAX_COMPARISONS:
+        yield head, head + len(old), b"".join(new)
+        return
+    for verb, a, b, c, d in SequenceMatcher(None, old, new, False).get_opcodes():
+        if verb != "equal":
+            yield head + a, head + b, b"".join(new[c:d])
 
 
 def masked(hunk: list[DiffLine]) -> list[DiffLine]:
@@ -115,7 +134,7 @@ def _lines(data: bytes | None) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", (data or b"").decode(errors="backslashreplace"))
 
 
-def _comparisons(old: list[str], new: list[str]) -> int:
+def _comparisons(old: list[AnyStr], new: list[AnyStr]) -> int:
     """Roughly what matching costs: a pass over the pairs of equal lines for each edit."""
     equal = sum(map(Counter(new).__getitem__, old))
     seams = Counter(pairwise(old))
@@ -124,15 +143,12 @@ def _comparisons(old: list[str], new: list[str]) -> int:
     return min(len(old) * len(new), (len(old) + equal) * (edits + 1))
 
 
-def _shared(old: list[str], new: list[str]) -> int:
+def _shared(old: list[AnyStr], new: list[AnyStr]) -> int:
     differing = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     return next(differing, min(len(old), len(new)))
 
 
-def _changed_words(old: str, new: str) -> tuple[Spans, Spans]:
-    if len(old) + len(new) > 4000:
-        return (), ()
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+def _changed_words(before: list[str], after: list[str]) -> tuple[Spans, Spans]:
     matcher = SequenceMatcher(None, before, after, False)
     if matcher.ratio() < 0.4:
         return (), ()

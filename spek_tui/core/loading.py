@@ -12,6 +12,8 @@ from spek_tui.core.model import Entry, Problem, Progress, Source, no_progress
 from spek_tui.core.parsing import unread_entry
 from spek_tui.core.store import Glancing, tidy_path
 
+MAX_TEXT_BYTES = 1024 * 1024 * 1024
+
 _PROGRESS_STEP = 500
 
 
@@ -57,10 +59,19 @@ def fill_shelf(listed: Shelf, previous: Shelf | None, progress: Progress = no_pr
     groups: dict[str, list[str]] = {}
     for file in files:
         groups.setdefault(group(file), []).append(file)
+    held = 0
     for done, members in enumerate(groups.values()):
         if not done % _PROGRESS_STEP:
             progress(done, len(groups))
-        entries += read_group(source, members)
+        for entry in read_group(source, members):
+            entries.append(entry)
+            held += len(entry.folded)
+        if held > MAX_TEXT_BYTES:
+            problem = SpekError(
+                f"{source.location} holds more than {MAX_TEXT_BYTES >> 20:,} MB of text.",
+                "Point the store at the folder that holds the knowledge, or ignore the rest.",
+            )
+            return Shelf(source, problem=problem)
     entries.sort(key=attrgetter("path"))
     return Shelf(source, entries, listed.listing, listed.problem)
 

@@ -8,7 +8,7 @@ from spek_tui.markdown.outline import fences
 
 _TARGET = r"(?:<(?P<{0}_angled>[^<>\n]*+)>|(?P<{0}_bare>(?:[^\s()<]|\([^\s()]*+\)){{1,2000}}+))"
 _LINK = re.compile(
-    r"(?P<ticks>`++)[^\n]{0,2000}?(?<!`)(?P=ticks)(?!`)"  # A code span: matched to be passed over.
+    r"(?<!`)(?P<ticks>`++)[^\n]{0,2000}?(?<!`)(?P=ticks)(?!`)"  # A code span, to be passed over.
     rf"|\]\([ \t]*+{_TARGET.format('inline')}(?=[ \t]*+[)\"'])"
     rf"|^ {{0,3}}\[[^\]\n^][^\]\n]{{0,200}}+\]:[ \t]*+{_TARGET.format('defined')}"
     r"(?=[ \t]*+(?:[\"'(]|\r?$))",

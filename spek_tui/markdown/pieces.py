@@ -29,7 +29,7 @@ def pieces(text: str) -> Iterator[Piece]:
     def open_fence(at: int) -> str:
         before = bisect_left(starts, at) - 1
         inside = before >= 0 and at < spans[before].end
-        return f"{spans[before].marker}{spans[before].language}\n" if inside else ""
+        return f"{spans[before].marker}{spans[before].language[:40]}\n" if inside else ""
 
     start, line, continues = 0, 0, False
     while start < len(text):

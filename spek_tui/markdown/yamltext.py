@@ -7,6 +7,7 @@ from typing import TypeAlias
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+MAX_CHARACTERS = 1024 * 1024
 MAX_DEPTH = 40
 MAX_VALUES = 50_000
 
@@ -27,6 +28,8 @@ class YamlError(ValueError):
 
 def compose(text: str) -> Node | None:
     """The node tree, with source positions; None for a blank document."""
+    if len(text) > MAX_CHARACTERS:
+        raise YamlError(f"it is over {MAX_CHARACTERS >> 20} MB")
     try:
         _refuse_deep_nesting(text)
         node: Node | None = yaml.compose(text, _Loader)
@@ -77,7 +80,7 @@ def pairs(node: MappingNode) -> dict[str, tuple[Node, Node]]:
 
 def load_mapping(text: str) -> dict[str, Value]:
     """A document of `key: value` lines as dicts, lists, strings and None."""
-    budget = MAX_VALUES
+    budget = min(MAX_VALUES, 10 * len(text))
 
     def plain(node: Node, depth: int) -> Value:
         nonlocal budget

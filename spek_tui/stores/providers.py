@@ -26,8 +26,10 @@ def configured_source(
         source.location = os.path.normpath(base / source.location)
     try:
         source.opened = (_BUILT_IN.get(provider) or _plugged_in(provider))(settings, base)
+        if provider == "file":
+            _require_modest(source)
     except SpekError as error:
-        source.problem = error
+        source.opened, source.problem = None, error
     if source.opened and provider != "file":
         source.location = source.opened.root
     return source
@@ -50,13 +52,23 @@ def _open_folder(settings: Mapping[str, Any], base: Path) -> Store:
             "Create it, or correct its location in the config.",
             code="knowledge_location_missing",
         )
-    if Path(store.root) == Path(store.root).parent:
-        raise SpekError(
-            f"{folder} is the whole file system.",
-            "Point the store at the folder that holds the knowledge.",
-            code="config_invalid",
-        )
     return store
+
+
+def _require_modest(source: Source) -> None:
+    """A cloned config or link must not put a person's private files before an agent."""
+    root, home = Path(source.store.root), Path(os.path.realpath(os.path.expanduser("~")))
+    if root == root.parent:
+        fault = "is the whole file system"
+    elif home.is_relative_to(root) and root != Path(os.path.realpath(source.layout.root)):
+        fault = "holds your whole home folder"
+    else:
+        return
+    raise SpekError(
+        f"{source.location} {fault}.",
+        "Point the store at the folder that holds the knowledge.",
+        code="config_invalid",
+    )
 
 
 _BUILT_IN: dict[str, Provider] = {"file": _open_folder}

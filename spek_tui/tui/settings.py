@@ -43,13 +43,13 @@ def remember_theme(name: str) -> None:
 
 def load_settings(themes: Collection[str]) -> Settings:
     settings, file, configured_at = Settings(), config_file(), 0.0
-    if os.path.exists(file):
+    if os.path.isfile(file):
         import tomllib  # Most people have no config.
 
         try:
             configured_at = file.stat().st_mtime
             _read(tomllib.loads(decode(file.read_bytes())), themes, settings)
-        except (OSError, tomllib.TOMLDecodeError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             settings.problems.append(str(getattr(error, "strerror", None) or error))
     settings.problems = [f"In {file}: {problem}." for problem in settings.problems]
     with suppress(OSError):

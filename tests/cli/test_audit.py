@@ -1,10 +1,10 @@
 from hashlib import sha256
 
 import pytest
-from spek_tui.curation.audit.walk import WalkRequest
 
 from spek_tui.core.model import Address, Finding
 from spek_tui.core.scope import Scope
+from spek_tui.curation.audit.walk import WalkRequest
 from spek_tui.curation.report import findings_json
 from spek_tui.project import Project
 from tests.support import KNOWLEDGE, files_under, note, write_files

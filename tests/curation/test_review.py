@@ -60,9 +60,9 @@ def test_each_kind_is_found_and_reverted(project, kb):
     edited, deleted, new, moved = found = look(project).differences
     assert [d.status for d in found] == ["edited", "deleted", "new", "moved"]
     assert (deleted.title, new.old_address, moved.old_address.path) == ("b", None, "gotchas/c.md")
-    assert edited.change.files == (
-        (project.sources[0].store, "gotchas/a.md", text("a").encode(), b"edit\n"),
-    )
+    assert [(f.path, f.before, f.after) for f in edited.change.files] == [
+        ("gotchas/a.md", text("a").encode(), b"edit\n")
+    ]
     assert [(f.path, f.before is None) for f in moved.change.files] == [
         ("gotchas/c.md", False),
         ("z/c.md", True),

@@ -29,6 +29,7 @@ ENTRY_CHECKS: tuple[Callable[[Subject], Iterable[Finding]], ...] = (
     entries.secrets,
     entries.conflict_markers,
     entries.frontmatter_read_as_text,
+    entries.tags_in_a_string,
     entries.oversized,
     entries.empty,
     links.broken_links,

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from spek_tui.core.listing import is_markdown
 from spek_tui.core.model import Finding
 from spek_tui.curation.health.mending import trim_start
 from spek_tui.curation.health.subject import Subject, rewrite
-from spek_tui.markdown.frontmatter import read_frontmatter
+from spek_tui.markdown.frontmatter import read_frontmatter, read_tags
 from spek_tui.markdown.outline import fences
 from spek_tui.markdown.secrets import find_secrets
+from spek_tui.markdown.splice import edit_frontmatter, splice_tags
 from spek_tui.markdown.text import estimate_tokens
 
 MAX_TOKENS = 25_000
@@ -17,6 +19,7 @@ MAX_ALWAYS_APPLIED_TOKENS = 2_000
 
 _MARKER = re.compile(r"^(?:(<{7})|>{7})(?:[ \t](?![<>])|\r?$)", re.MULTILINE)
 _OPENING_BLOCK = re.compile(r"(\s*+)---[ \t]*+\r?\n((?:[^\n]*+\n){1,60}?)---[ \t]*+(?:\r?\n|\Z)")
+_TAG_STRING = re.compile(r"^(?i:tags)[ \t]*+:[ \t]++[\w\"']", re.MULTILINE)
 _FIELD = re.compile(r"^([a-z][\w-]*+):\s", re.MULTILINE)
 
 
@@ -70,6 +73,21 @@ def frontmatter_read_as_text(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(
             "frontmatter", severity, reason, block.end(2) - len(block[2].lstrip())
         )
+
+
+def tags_in_a_string(subject: Subject) -> Iterator[Finding]:
+    entry = subject.entry
+    if entry.layout.judges_tag_form or entry.problem or not (entry.tags and entry.owns_tags):
+        return
+    found = _TAG_STRING.search(subject.text, 0, len(subject.text) - len(subject.document.body))
+    if found and not entry.anchor:
+        reason = "Its tags are a string, which other tools may take for one tag or for none."
+        fix = rewrite(entry, "Make the tags a list", partial(edit_frontmatter, edit=_listed))
+        yield subject.finding("tag-string", "note", reason, found.start(), fix)
+
+
+def _listed(text: str, newline: str) -> str:
+    return splice_tags(text, read_tags(text), newline)
 
 
 def oversized(subject: Subject) -> Iterator[Finding]:

@@ -35,7 +35,6 @@ class Homeostat(Layout):
     """Each method imports what it needs, so that other projects pay nothing for this one."""
 
     name = "homeostat"
-    judges_tag_form = True
     context_asks = "a file's path"
 
     @cached_property

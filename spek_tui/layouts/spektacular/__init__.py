@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +30,7 @@ from spek_tui.stores.file import FileStore
 from spek_tui.stores.providers import configured_source
 
 IGNORE_FILE = ".spektacular_ignore"
+MAX_STARS = 6
 USAGE_INDEX = ".usage-index.json"
 
 # Schema 3 is the newest that a released Spektacular reads; it upgrades older ones itself.
@@ -43,6 +45,7 @@ def is_usage_file(path: str) -> bool:
 
 class Spektacular(Layout):
     name = "spektacular"
+    judges_tag_form = True
 
     @cached_property
     def config(self) -> Config:
@@ -118,9 +121,11 @@ class Spektacular(Layout):
 
         patterns: list[Any] = []
         for line in decode(rules).splitlines():
+            if line.replace("**", "*").count("*") > MAX_STARS:
+                continue  # Each one multiplies the time that a match can take.
             try:
                 patterns += GitIgnoreSpec.from_lines([line.strip()]).patterns
-            except ValueError:
+            except (ValueError, re.error):
                 continue  # Spektacular drops an invalid line too.
         ignored = GitIgnoreSpec(patterns).match_file
         return lambda path, is_folder: not ignored(f"{path}/" if is_folder else path)

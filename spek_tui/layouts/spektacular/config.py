@@ -19,7 +19,6 @@ from spek_tui.stores.file import FileStore
 MARKER = ".spektacular"
 DEFAULT_MAX_AGE_DAYS = 90
 _NEWEST_SCHEMAS = {"config.yaml": 5, "repo.yaml": 2}
-_MAX_CONFIG_BYTES = 1024 * 1024
 
 Fields = dict[str, Value]
 
@@ -184,8 +183,6 @@ class Config:
         real = Path(os.path.realpath(file))
         try:
             data = FileStore(real.parent).read(real.name)
-            if len(data) > _MAX_CONFIG_BYTES:
-                raise YamlError("it is over 1 MB")
             if b"\0" in data:
                 raise YamlError("it is not UTF-8 text")
             text = re.sub(r"\$\{(\w+)\}", lambda name: os.environ.get(name[1], ""), decode(data))

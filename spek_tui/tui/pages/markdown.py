@@ -16,9 +16,13 @@ from spek_tui.tui.pages.page import Line, Section
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode as Node
 
 _DEFINITION = re.compile(r"\n {0,3}\[[^\]\n]{1,200}\]:[^\n]{1,500}")
+# Past these a piece shows as its source: tables pad their rows, and emphasis nests without end.
+_MOST_TOKENS = 20_000
+_DEEPEST = 50
 _INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "hyperlink"}
 _CODE_STYLES = {
     "Comment": "muted",
@@ -44,12 +48,19 @@ def rendered(text: str, first_line: int, terms: Sequence[str]) -> list[Section]:
         references: dict[str, Any] = {}
         _parser().parse(definitions, references)
         source = piece.reopen + piece.text.replace("\r\n", "\n").replace("\r", "␍")
-        tree = SyntaxTreeNode(_parser().parse(source.replace("\0", "␀"), references))
+        tokens = _parser().parse(source.replace("\0", "␀"), references)
+        if len(tokens) > _MOST_TOKENS or any(_depth(token) > _DEEPEST for token in tokens):
+            parts = raw(piece.text, first_line + piece.line, terms)
+            return [line for part in parts for line in part.draw(width)]
         line = first_line + piece.line - bool(piece.reopen)
         gap = [Line(Text(), line)] if piece.line and not piece.continues else []
-        return gap + list(_Renderer(terms, line).blocks(tree, width))
+        return gap + list(_Renderer(terms, line).blocks(SyntaxTreeNode(tokens), width))
 
     return [_section(piece, first_line, terms, partial(draw, piece)) for piece in pieces(text)]
+
+
+def _depth(token: Token) -> int:
+    return max((child.level + _depth(child) for child in token.children or ()), default=0)
 
 
 def raw(text: str, first_line: int, terms: Sequence[str]) -> list[Section]:

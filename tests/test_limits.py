@@ -1,0 +1,175 @@
+"""Past each limit, and in a cloned project that means harm, the rest of a base works."""
+
+import io
+import json
+import os
+import sys
+
+import pytest
+
+from spek_tui.cli import main
+from spek_tui.core import listing, loading
+from spek_tui.core.errors import SpekError
+from spek_tui.core.ranking import MAX_TERMS
+from spek_tui.core.store import MAX_FILE_BYTES
+from spek_tui.curation import health, tagging
+from spek_tui.markdown import frontmatter, yamltext
+from spek_tui.project import Project
+from tests.layout_samples import SAMPLES, every_layout
+from tests.support import files_under, note, write_files
+
+SPEKTACULAR, _, SOPIFY, HOMEOSTAT, _ = SAMPLES
+MANY_TAGS = [f"t{number}" for number in range(frontmatter.MAX_TAGS + 1)]
+DEEP = "[" * 100
+PAST_A_LIMIT = {
+    "over the limit of 16 MB": ("odd.md", "x" * (MAX_FILE_BYTES + 1)),
+    "over 64 KB": ("odd.md", note("T", tags="x" * frontmatter.MAX_BYTES)),
+    "more than 40 levels": ("odd.md", note("T", tags=DEEP)),
+    "over the limit of 256": ("odd.md", note("T", tags=", ".join(MANY_TAGS))),
+    "more than 32 folders": ("a/" * (listing.MAX_DEPTH + 1) + "odd.md", note("T")),
+}
+
+
+def told(project):
+    return " ".join(finding.reason for finding in health.check(project.load()))
+
+
+def replace_by_fifo(file):
+    file.unlink(missing_ok=True)
+    os.mkfifo(file)
+
+
+def point_team_at(root, folder):
+    config = SPEKTACULAR.files[SPEKTACULAR.config].replace("../team", str(folder))
+    return write_files(root, SPEKTACULAR.files | {SPEKTACULAR.config: config})
+
+
+@pytest.fixture
+def run(monkeypatch):
+    def run(root, *args):
+        monkeypatch.setattr(sys, "stdin", io.StringIO())
+        return main(["-C", str(root), *map(str, args)])
+
+    return run
+
+
+@every_layout
+@pytest.mark.parametrize("reason", PAST_A_LIMIT)
+def test_an_entry_past_a_limit_is_named(sample, tmp_path, reason):
+    project = sample.make(tmp_path, dict([PAST_A_LIMIT[reason]]))
+    assert reason in told(project) and project.load().search("refund")
+
+
+@every_layout
+def test_too_many_words_or_tags_are_refused(sample, tmp_path):
+    base = sample.make(tmp_path).load()
+    with pytest.raises(SpekError, match="the limit is 64"):
+        base.search("a " * (MAX_TERMS + 1))
+    with pytest.raises(SpekError, match="257 tags are over the limit"):
+        tagging.plan_retag(base.search("refund")[0].entry, MANY_TAGS)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "reason"),
+    [(listing, "MAX_FILES", "more than 500 files"), (loading, "MAX_TEXT_BYTES", "MB of text")],
+)
+def test_a_huge_store_leaves_the_others_working(tmp_path, monkeypatch, module, limit, reason):
+    monkeypatch.setattr(module, limit, 500)
+    huge = write_files(tmp_path / "huge", {f"{number}.md": "x" for number in range(501)})
+    project = Project.open(point_team_at(tmp_path / "shop", huge))
+    assert reason in told(project) and project.load().rescan().search("refund")
+
+
+def test_a_config_cannot_make_a_store_of_the_home_folder(tmp_path, private_home):
+    project = Project.open(point_team_at(tmp_path, "${HOME}"))
+    write_files(private_home, {"diary.md": note("Zebra")})
+    assert "whole home folder" in told(project)
+    assert project.load().search("refund") and not project.load().search("zebra")
+
+
+@pytest.mark.parametrize("sample", [SPEKTACULAR, SOPIFY, HOMEOSTAT], ids=lambda s: s.layout)
+def test_a_link_cannot_make_a_store_of_the_home_folder(sample, tmp_path, private_home):
+    store = sample.make(tmp_path).root / sample.store
+    store.rename(tmp_path / "aside")
+    store.symlink_to(private_home)
+    assert "whole home folder" in told(Project.open(tmp_path))
+
+
+def test_the_home_folder_opens_when_the_person_names_it(private_home):
+    assert Project.open(write_files(private_home, {"a.md": note("Zebra")})).load().search("zebra")
+
+
+@every_layout
+def test_a_fifo_among_the_entries_is_skipped(sample, tmp_path):
+    project = sample.make(tmp_path)
+    replace_by_fifo(sample.file(tmp_path, "pipe.md"))
+    assert "not a regular file" in told(project) and project.load().search("refund")
+
+
+@pytest.mark.parametrize("name", [".spektacular_ignore", ".usage-index.json"])
+def test_a_fifo_for_a_stores_own_file_is_harmless(tmp_path, run, capsys, name):
+    replace_by_fifo(SPEKTACULAR.make(tmp_path).root / SPEKTACULAR.store / name)
+    assert "not a regular file" in told(Project.open(tmp_path))
+    assert run(tmp_path, "knowledge", "search", "refund") == 0
+    assert "refunds.md" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("sample", [SPEKTACULAR, SOPIFY, HOMEOSTAT], ids=lambda s: s.layout)
+@pytest.mark.parametrize(
+    ("reason", "spoil"),
+    [
+        ("not a regular file", replace_by_fifo),
+        ("over 1 MB", lambda file: file.write_text("a: " + "x" * yamltext.MAX_CHARACTERS)),
+        ("more than 40 levels", lambda file: file.write_text(f"a: {DEEP}")),
+    ],
+)
+def test_a_bad_config_is_named(sample, tmp_path, reason, spoil):
+    spoil(sample.make(tmp_path).root / sample.config)
+    project = Project.open(tmp_path)
+    assert reason in told(project) and project.load().search("refund")
+
+
+@pytest.mark.parametrize(
+    ("link", "command"),
+    [
+        (".spektacular", "init"),
+        (".spektacular/knowledge", "init"),
+        (".claude", "init claude"),
+        (".claude/specs", "init --layout spec-memory"),
+        (".claude/specs", "spec index"),
+        (".sopify", "init --layout sopify"),
+        (".sopify", "sopify init"),
+        (".sopify", "sopify feedback Hello"),
+        ("knowledge", "init --layout homeostat"),
+    ],
+)
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_linked_folder_gets_no_write_unasked(tmp_path, run, link, command, exists):
+    outside, root = tmp_path / "outside", tmp_path / "clone"
+    (outside / "there").mkdir(parents=True)
+    (root / link).parent.mkdir(parents=True)
+    (root / link).symlink_to(outside / ("there" if exists else "new"))
+    run(root, *command.split())
+    assert [path.name for path in outside.rglob("*")] == ["there"]
+
+
+@pytest.mark.parametrize(
+    ("sample", "link", "command"),
+    [
+        (SAMPLES[1], ".claude/specs/INDEX.md", ["spec", "index", "--yes"]),
+        (SAMPLES[1], ".claude/specs/INDEX.md", ["check", "--fix", "--yes"]),
+        (SPEKTACULAR, f"{SPEKTACULAR.store}/gotchas/README.md", ["check", "--fix", "--yes"]),
+        (SPEKTACULAR, f"{SPEKTACULAR.store}/.usage-index.json", ["knowledge", "search", "refund"]),
+        (SPEKTACULAR, f"{SPEKTACULAR.store}/gotchas/new.md", ["knowledge", "write"]),
+    ],
+)
+@pytest.mark.parametrize("target", ["there", "new"])
+def test_a_linked_file_is_never_written_through(tmp_path, run, sample, link, command, target):
+    outside = write_files(tmp_path / "outside", {"there": ""})
+    root = sample.make(tmp_path / "clone").root
+    (root / link).symlink_to(outside / target)
+    if "write" in command:
+        address = json.dumps({"tier": "repo", "name": "shop", "path": "gotchas/new.md"})
+        command = [*command, "--data", address, "--file", root / "team/learnings/on-call.md"]
+    run(root, *command)
+    assert files_under(outside) == {"there": b""}
