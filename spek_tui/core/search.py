@@ -12,11 +12,10 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain, compress, groupby, repeat
 from operator import add, mul
 from threading import Lock
-from time import sleep
 from typing import NamedTuple
 
 from stringzilla import count as count_in
@@ -129,9 +128,10 @@ class Index:
     @cached_property
     def _carriers(self) -> dict[str, list[int]]:
         carriers: dict[str, list[int]] = {}
+        folded = cache(fold)
         for position, entry in zip(self._positions, self.entries, strict=True):
             for tag in entry.tags:
-                carriers.setdefault(fold(tag), []).append(position)
+                carriers.setdefault(folded(tag), []).append(position)
         return carriers
 
     @cached_property
@@ -156,7 +156,6 @@ class Index:
             for batch in self._count_batches(term, self._positions):
                 progress(done, len(terms))
                 counts += batch
-                sleep(1e-5)  # Hands the GIL to any thread that has real work.
             self._counted_ahead[term] = _packed(counts)
 
     def inherit(self, previous: Index) -> None:

@@ -24,7 +24,7 @@ from spek_tui.tui.keys import refusal
 from spek_tui.tui.screens.main import MainScreen
 from spek_tui.tui.session import Session
 from spek_tui.tui.settings import load_settings
-from spek_tui.tui.theme import DARK, LIGHT, named_styles
+from spek_tui.tui.theme import DARK, LIGHT, THEMES, named_styles
 from spek_tui.tui.watching import Watcher
 from spek_tui.tui.widgets.footer import Footer
 from spek_tui.tui.work import nothing
@@ -48,6 +48,8 @@ class SpekApp(App[str]):
         first: Callable[[], object] = nothing,
     ) -> None:
         """`first` is called once the app is on screen."""
+        self.settings = load_settings(THEMES)
+        self._look = THEMES[self.settings.theme or DARK.name]
         super().__init__()
         self.title = project.name
         self.session = Session(self, project)
@@ -61,19 +63,14 @@ class SpekApp(App[str]):
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        self.console.push_theme(named_styles(DARK))
         # Assigning the theme would parse every style sheet a second time.
-        self.set_reactive(App.theme, DARK.name)
-        self.stylesheet.set_variables(self.get_css_variables())
-        self.settings = load_settings([theme.name for theme in self.themes])
-        if self.settings.theme not in ("", DARK.name):
-            self.choose_theme(self.settings.theme)
+        self.set_reactive(App.theme, self._look.name)
+        self.console.push_theme(named_styles(self.theme_variables, self._look.dark))
 
     @property
-    def themes(self) -> list[Theme]:
-        """Ours first. Those that leave colours to the terminal cannot be blended."""
-        themes = (theme for theme in self.available_themes.values() if not theme.ansi)
-        return sorted(themes, key=lambda theme: theme not in (DARK, LIGHT))
+    def current_theme(self) -> Theme:
+        """Ours from the start, or Textual would first work out every colour of its own."""
+        return self._look
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen()
@@ -143,8 +140,9 @@ class SpekApp(App[str]):
         self.notify(narrowed if str(self.scope) else "Search and audit cover everything.")
 
     def choose_theme(self, name: str) -> None:
+        self._look = THEMES[name]
         self.console.pop_theme()
-        self.console.push_theme(named_styles(self.available_themes[name]))
+        self.console.push_theme(named_styles(self.get_css_variables(), self._look.dark))
         self.theme = name
 
     def notify(self, message: str, *, severity: SeverityLevel = "information", **_: Any) -> None:

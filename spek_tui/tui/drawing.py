@@ -20,8 +20,12 @@ _CLOSING = (
     "\u201d\u2019\u2026\u3001\u3002\u3009\u300b\u300d\u300f\u3011\u30fc"
     "\uff01\uff09\uff0c\uff1a\uff1b\uff1f)\\],.:;!?"
 )
-UNSPACED = re.compile(f"[{_CJK}]")
-_UNBROKEN = re.compile(rf"\s*(?:[{_OPENING}]*+(?:[{_CJK}]|[^\s{_CJK}]+)|\S+)[{_CLOSING}]*\s*")
+# Slow to compile, so left until some text needs it.
+_UNBROKEN = rf"\s*(?:[{_OPENING}]*+(?:[{_CJK}]|[^\s{_CJK}]+)|\S+)[{_CLOSING}]*\s*"
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(re.search(f"[{_CJK}]", text))
 
 
 def label(text: str, style: str | Style = "") -> Text:
@@ -76,7 +80,7 @@ def wrap(
     if "\n" not in text.plain and text.cell_len <= width - indent:
         return [Text.assemble(first, text)]
     room = max(width - indent, 2)
-    if UNSPACED.search(text.plain):
+    if has_unspaced(text.plain):
         lines = [part for line in text.split(allow_blank=True) for part in _filled(line, room)]
     else:
         lines = list(text.wrap(_WRAPPER, room, overflow="fold"))
@@ -87,7 +91,7 @@ def wrap(
 def _filled(line: Text, width: int) -> Iterator[Text]:
     """Rich breaks only at spaces. This breaks between characters too, but not at punctuation."""
     breaks, used = [], 0
-    for word in _UNBROKEN.finditer(line.plain):
+    for word in re.finditer(_UNBROKEN, line.plain):
         at, bare = word.start(), word[0].rstrip()
         for piece in chop_cells(bare, width) if cell_len(bare) > width else [bare]:
             if used and used + cell_len(piece) > width:

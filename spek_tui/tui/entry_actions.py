@@ -25,7 +25,6 @@ from spek_tui.tui.editor import chosen_editor, run_editor
 from spek_tui.tui.screens.dialogs import Choice, Picker
 from spek_tui.tui.screens.form import Form, ask_tags
 from spek_tui.tui.screens.preview import propose
-from spek_tui.tui.screens.text_editor import TextEditor
 from spek_tui.tui.widgets.field import Field
 from spek_tui.tui.work import nothing
 
@@ -71,6 +70,8 @@ def edit(app: SpekApp, entry: Entry, line: int) -> None:
             if afresh:
                 draft.begin(document.data)
             if not chosen_editor():
+                from spek_tui.tui.screens.text_editor import TextEditor  # Slow to import.
+
                 app.push_screen(TextEditor(entry.path, draft, line, review, put_aside))
                 return
             run_editor(app, draft.file, line)

@@ -13,7 +13,7 @@ from textual.app import App
 from textual.message_pump import MessagePump
 from textual.widgets import Input
 
-from spek_tui.tui.work import KEYS_WAIT
+from spek_tui.tui.work import KEYS_WAIT, foreground
 
 SEEN_SECONDS = 0.25
 """How long a diff must have been on screen before a key can accept it."""
@@ -45,6 +45,7 @@ class Keyboard:
         self._previous: events.Key | None = None
 
     def press(self, event: events.Event) -> None:
+        foreground.note_key()
         self._waiting.append(event)
         self._arrived.set()
         if not self._feeding:
@@ -97,6 +98,7 @@ class Keyboard:
         if self._app.screen_stack and self._app.screen not in focused.ancestors_with_self:
             await _drained(self._app.screen)
         self._previous, self._current = self._current, None
+        foreground.note_key()  # Its paint is still to come.
 
     def _must_wait(self) -> bool:
         """Whether the next key depends on work that is still running."""

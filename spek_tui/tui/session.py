@@ -14,7 +14,7 @@ from spek_tui.core.model import Progress
 from spek_tui.project import Project
 from spek_tui.tui.outline import Folder, outline
 from spek_tui.tui.watching import watched_folders
-from spek_tui.tui.work import background, nothing
+from spek_tui.tui.work import background, nothing, spare_from_collection
 
 if TYPE_CHECKING:
     from spek_tui.tui.app import SpekApp
@@ -62,6 +62,7 @@ class Session:
             failed=self._failed,
             watch=lambda done, total: self._app.main.tab_bar.report("loading", done / total),
             keys_wait=bool(then),
+            gives_way=self.loaded.is_set(),
         )
 
     def _scan(self, progress: Progress) -> _Snapshot:
@@ -89,7 +90,7 @@ class Session:
 
     def _prepare(self) -> None:
         if not gc.isenabled():
-            gc.freeze()  # Or every full collection would walk all the entries, holding up a key.
+            spare_from_collection()
             gc.enable()
         self._app.main.build_other_tabs()
         background(self._app, "warm up", self.base.index.warm_up, nothing)

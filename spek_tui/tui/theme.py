@@ -1,9 +1,11 @@
 """Our two themes, and the named styles that every page draws with."""
 
+from collections.abc import Mapping
+
 from rich.style import Style
 from rich.theme import Theme as RichTheme
 from textual.color import Color
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
 
 DARK = Theme(
     name="spek-dark",
@@ -32,13 +34,14 @@ LIGHT = Theme(
     panel="#eceae4",
     dark=False,
 )
+THEMES = {t.name: t for t in (DARK, LIGHT, *BUILTIN_THEMES.values()) if not t.ansi}
+"""Ours first. Those that leave colours to the terminal cannot be blended."""
 
 MATCH = "match"
 
 
-def named_styles(theme: Theme) -> RichTheme:
+def named_styles(colors: Mapping[str, str], dark: bool) -> RichTheme:
     """Whatever carries meaning is also bold, underlined or worded, for NO_COLOR's sake."""
-    colors = theme.to_color_system().generate()
     paper, ink = Color.parse(colors["background"]), Color.parse(colors["foreground"])
     hues = {
         name: Color.parse(colors[name])
@@ -56,7 +59,7 @@ def named_styles(theme: Theme) -> RichTheme:
     return RichTheme(
         styles
         | {
-            "muted": text(paper.blend(ink, 0.62 if theme.dark else 0.7)),
+            "muted": text(paper.blend(ink, 0.62 if dark else 0.7)),
             "faint": text(paper.blend(ink, 0.3)),
             "key": styles["primary"] + bold,
             "heading": styles["primary"] + bold,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -19,8 +20,36 @@ T = TypeVar("T")
 KEYS_WAIT = "keys wait"
 """Names a worker whose result later key presses depend on."""
 
-_PROGRESS_SECONDS = 0.1
+_PROGRESS_SECONDS = 0.2
+_KEY_SECONDS = 0.05
+_LONGEST_PAUSE = 0.25
 _turns: WeakKeyDictionary[DOMNode, dict[str, threading.Lock]] = WeakKeyDictionary()
+
+
+class _Foreground:
+    """What a person is waiting for. Threads share one interpreter, so long jobs stand aside."""
+
+    def __init__(self) -> None:
+        self.jobs: set[object] = set()
+        self._until = 0.0
+
+    def note_key(self) -> None:
+        self._until = time.monotonic() + _KEY_SECONDS
+
+    def give_way(self) -> None:
+        limit = time.monotonic() + _LONGEST_PAUSE
+        while time.monotonic() < (limit if self.jobs else min(self._until, limit)):
+            time.sleep(0.005)
+
+
+foreground = _Foreground()
+
+
+def spare_from_collection() -> None:
+    """Or each full collection would walk all that has been built so far, holding up a key."""
+    if gc.isenabled():
+        gc.collect(1)
+    gc.freeze()
 
 
 def nothing(*_: object) -> None:
@@ -36,11 +65,13 @@ def background(
     failed: Callable[[SpekError], object] | None = None,
     watch: Progress | None = None,
     keys_wait: bool = False,
+    gives_way: bool = True,
     after: asyncio.Event | None = None,
 ) -> None:
     """Run `job` in a thread and hand its result to `done` on the event loop.
 
     A newer job of the same group cancels this one, which stops at its next progress report.
+    A job that reports progress is a long one: there it gives way to keys and to short jobs.
     """
     turn = _turns.setdefault(node, {}).setdefault(group, threading.Lock())
     cancelled = threading.Event()
@@ -55,15 +86,23 @@ def background(
         nonlocal reported
         if cancelled.is_set():
             raise CancelledError
+        if gives_way and not keys_wait:
+            foreground.jobs.discard(job)
+            foreground.give_way()
         if watch and time.monotonic() - reported > _PROGRESS_SECONDS:
             reported = time.monotonic()
+            spare_from_collection()
             loop.call_soon_threadsafe(report, count, total)
 
     def in_turn() -> T:
         with turn:
             if cancelled.is_set():
                 raise CancelledError
-            return job(progress)
+            foreground.jobs.add(job)
+            try:
+                return job(progress)
+            finally:
+                foreground.jobs.discard(job)
 
     async def run() -> None:
         try:

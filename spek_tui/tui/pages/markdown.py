@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
+from spek_tui.markdown.outline import fences
 from spek_tui.markdown.pieces import Piece, pieces
 from spek_tui.markdown.text import fold
-from spek_tui.tui.drawing import UNSPACED, highlighted, label, prose, rule, washed, wrap
+from spek_tui.tui.drawing import has_unspaced, highlighted, label, prose, rule, washed, wrap
 from spek_tui.tui.pages.page import Line, Section
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ _DEFINITION = re.compile(r"\n {0,3}\[[^\]\n]{1,200}\]:[^\n]{1,500}")
 # Past these a piece shows as its source: tables pad their rows, and emphasis nests without end.
 _MOST_TOKENS = 20_000
 _DEEPEST = 50
+_OPENING = 10_000
 _INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "hyperlink"}
 _CODE_STYLES = {
     "Comment": "muted",
@@ -41,10 +44,13 @@ _CODE_STYLES = {
 
 def rendered(text: str, first_line: int, terms: Sequence[str]) -> list[Section]:
     definitions = "".join(_DEFINITION.findall(text)[:200]) if "]:" in text else ""
+    # Sections are drawn on the event loop, so what is slow to import is loaded here.
+    from markdown_it.tree import SyntaxTreeNode
+
+    for fence in islice(fences(text[:_OPENING]), 8):
+        _lexer(fence.language.lower())
 
     def draw(piece: Piece, width: int) -> list[Line]:
-        from markdown_it.tree import SyntaxTreeNode
-
         references: dict[str, Any] = {}
         _parser().parse(definitions, references)
         source = piece.reopen + piece.text.replace("\r\n", "\n").replace("\r", "␍")
@@ -192,7 +198,7 @@ def _inline(node: Node) -> Text:
         if child.type == "softbreak":
             before = next((part.plain[-1] for part in reversed(parts[:at]) if part), "")
             after = next((part.plain[0] for part in parts[at + 1 :] if part), "")
-            if UNSPACED.match(before) and UNSPACED.match(after):
+            if has_unspaced(before) and has_unspaced(after):
                 parts[at] = Text()
     text = Text.assemble(*parts)
     if node.type == "image":

@@ -25,6 +25,7 @@ from spek_tui.tui.screens.preview import propose
 from spek_tui.tui.settings import remember_theme
 from spek_tui.tui.tabs.browse import Browse
 from spek_tui.tui.tabs.tab import Tab
+from spek_tui.tui.theme import THEMES
 from spek_tui.tui.widgets.footer import Footer
 from spek_tui.tui.widgets.tab_bar import TabBar
 from spek_tui.tui.work import background
@@ -210,7 +211,7 @@ class MainScreen(Screen[None]):
             self.spek.choose_theme(name)
             remember_theme(name)
 
-        choices = [Choice(t.name, "dark" if t.dark else "light", t.name) for t in self.spek.themes]
+        choices = [Choice(t.name, "dark" if t.dark else "light", t.name) for t in THEMES.values()]
         self.app.push_screen(Picker("Theme", choices, choose))
 
     def action_help(self) -> None:

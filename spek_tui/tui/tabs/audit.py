@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable, Iterator
+from threading import Lock
 from typing import NamedTuple
 
 from rich.text import Text
@@ -57,6 +58,7 @@ class Audit(Tab):
         self.summary = Pager(id="summary")
         self.request = WalkRequest()
         self._walk: Walk | None = None
+        self._turn = Lock()
         self._labelled_at = 0.0
         self._view: View | None = None
         self._shown_at: float | None = None
@@ -135,12 +137,13 @@ class Audit(Tab):
 
         def job(_: object) -> tuple[View | None, SpekError | None]:
             refusal = None
-            try:
-                act()
-            except SpekError as error:
-                refusal = error
-            step = walk.current()
-            return _view_of(walk, step) if step else None, refusal
+            with self._turn:  # So that an older view is never shown after a newer one.
+                try:
+                    act()
+                except SpekError as error:
+                    refusal = error
+                step = walk.current()
+                return _view_of(walk, step) if step else None, refusal
 
         def show(result: tuple[View | None, SpekError | None]) -> None:
             if walk is self._walk:
@@ -155,7 +158,8 @@ class Audit(Tab):
                 self.spek.session.rescan()
 
         # Its own group, so that a refresh can never cancel a decision.
-        background(self, "decide" if wait else "refresh", job, show, keys_wait=True)
+        group = "decide" if wait else "refresh"
+        background(self, group, job, show, keys_wait=wait or self.spek.session.is_small)
 
     def _show(self, view: View | None) -> None:
         before, self._view = self._view, view
