@@ -1,46 +1,40 @@
-"""Time the tag audit on synthetic bases: python -m tests.benchmarks.audit_speed [SIZE...]"""
+"""The tag audit: how soon its walk starts, and what the whole of it costs."""
 
-import subprocess
-import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 from time import process_time
 
 from spek_tui.curation.audit.auditor import Auditor, auditable
 from spek_tui.project import Project
+from tests.benchmarks.app_speed import open_app
+from tests.benchmarks.measure import Row, corpus
 
-MAKE_CORPUS = Path(__file__).with_name("make_corpus.py")
+SMALL, MEDIUM, LARGE = 500, 1000, 10_000
 
 
-def measure(root: Path) -> str:
-    base = Project.open(root).load()
-    entries = auditable(base)
+def first_entry_ms(home: Path) -> float:
+    """`2` is pressed as soon as the tree shows the count of entries."""
+    with open_app(corpus(SMALL), home) as app:
+        app.ms_until(r"\d\d entries", app.started)
+        return app.ms_until("y accept", app.press("2"))
+
+
+def whole_seconds(entries: int) -> float:
+    base = Project.open(corpus(entries)).load()
     start = process_time()
     auditor = Auditor(base)
-    built = process_time()
-    for entry in entries:
+    for entry in auditable(base):
         auditor.review(entry, offer=3)
-    reviewed = process_time()
-    auditor.learn(entries[0], ["a-new-tag"])
-    auditor.review(entries[-1], offer=3)
-    learned = process_time()
-    return (
-        f"audit of {len(entries):,} entries: statistics {built - start:.2f} s, "
-        f"every review {reviewed - built:.2f} s, "
-        f"{1000 * (reviewed - start) / len(entries):.1f} ms an entry; "
-        f"an accept and the next review {1000 * (learned - reviewed):.0f} ms (CPU time)"
-    )
+    return process_time() - start
 
 
-def main(sizes: Sequence[int] = (500, 10_000)) -> None:
-    for size in sizes:
-        with tempfile.TemporaryDirectory(prefix="audit-speed-") as folder:
-            root = Path(folder, "project")
-            command = [sys.executable, MAKE_CORPUS, root, "--entries", str(size)]
-            subprocess.run(command, check=True, capture_output=True)
-            print(measure(root), flush=True)
-
-
-if __name__ == "__main__":
-    main(*([list(map(int, sys.argv[1:]))] if sys.argv[1:] else []))
+def measure(passes: int) -> list[Row]:
+    with tempfile.TemporaryDirectory() as home:
+        _, *first = (first_entry_ms(Path(home)) for _ in range(passes + 1))  # One compiles.
+    medium, large = whole_seconds(MEDIUM), whole_seconds(LARGE)
+    return [
+        Row(f"Audit of {SMALL}: first entry on screen", median(first), target=1000),
+        Row(f"Audit of {LARGE:,}: all of it", large, "s", target=60),
+        Row("The same, against a tenth of the entries", large, "s", medium, f"{MEDIUM:,} in", 13),
+    ]

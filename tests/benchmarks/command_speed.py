@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmarks.app_speed import open_app
-from tests.benchmarks.measure import QUERIES, Row, corpus, table
+from tests.benchmarks.measure import QUERIES, Row, corpus
 
 FEW = 10
 RUNS_PER_PASS = 3
@@ -100,8 +100,3 @@ def measure(entries: int, passes: int) -> list[Row]:
             search, ripgrep = map(median, zip(*pairs, strict=True))
             rows.append(Row(f'knowledge search "{query}"', search, "ms", ripgrep, "rg", 5))
     return rows + (crowd() if entries == CROWDED_ENTRIES else [])
-
-
-if __name__ == "__main__":
-    for count in sys.argv[1:] or ["10000"]:
-        print(table(measure(int(count), passes=2)))

@@ -1,4 +1,4 @@
-"""Time Homeostat's validation as a base grows: python -m tests.benchmarks.homeostat_speed"""
+"""Time Homeostat's validation as a base grows."""
 
 import random
 import tempfile
@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 from time import process_time
 
-from tests.benchmarks.measure import Row, table
+from tests.benchmarks.measure import Row
 
 SMALL, LARGE = 500, 5000
 TOPICS = ("refunds", "invoices", "general")
@@ -34,14 +34,10 @@ def seconds(count: int, in_topics: bool, passes: int) -> float:
     return median(times)
 
 
-def main(passes: int = 3) -> None:
+def measure(passes: int) -> list[Row]:
     rows = []
     for form, in_topics in (("a file each", False), ("topic files", True)):
         small, large = (1000 * seconds(count, in_topics, passes) for count in (SMALL, LARGE))
         name = f"Validate {LARGE:,} rules, {form}"
         rows.append(Row(name, large, "ms", small, f"{SMALL} rules", 1.3 * LARGE / SMALL))
-    print(f"\nHomeostat\n\n{table(rows)}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    return rows

@@ -21,14 +21,18 @@ class Row(NamedTuple):
     """A ratio if there is a baseline, else a value."""
 
     def cells(self) -> list[str]:
-        cells = [self.measure, f"{self.value:,.1f} {self.unit}", "", "", "", ""]
+        cells = [self.measure, f"{_round(self.value)} {self.unit}", "", "", "", ""]
         figure, unit = self.value, f" {self.unit}"
         if self.baseline:
             figure, unit = self.value / self.baseline, "x"
-            cells[2:4] = f"{self.against} {self.baseline:,.0f} {self.unit}", f"{figure:.3f}x"
+            cells[2:4] = f"{self.against} {_round(self.baseline)} {self.unit}", f"{figure:.3g}x"
         if self.target is not None:
             cells[4:] = f"{self.target:g}{unit}", "met" if figure <= self.target else "missed"
         return cells
+
+
+def _round(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 class CoreFigures(NamedTuple):

@@ -1,4 +1,4 @@
-"""Time indexing specs: python -m tests.benchmarks.spec_speed"""
+"""Indexing and searching specs. Times are wall times."""
 
 import os
 import tempfile
@@ -12,7 +12,7 @@ from spek_tui.layouts.spec_memory.index_file import plan_index
 from spek_tui.layouts.spec_memory.search import search
 from spek_tui.project import Project
 from tests.benchmarks.make_corpus import Writer
-from tests.benchmarks.measure import QUERIES, Row, table
+from tests.benchmarks.measure import QUERIES, Row
 from tests.support import write_files
 
 ARTIFACTS = 2000
@@ -30,7 +30,7 @@ def write_specs(root: Path) -> None:
         write_files(root, {f"specs/spec-{spec}/{KINDS[kind]}.md": text})
 
 
-def measure(root: Path, passes: int) -> list[Row]:
+def timings(root: Path, passes: int) -> list[Row]:
     def index(project: Project, afresh: bool) -> None:
         source = project.sources[0]
         rows = with_cache(source, lambda cache: cache.rows.values(), afresh)
@@ -48,18 +48,14 @@ def measure(root: Path, passes: int) -> list[Row]:
     again = timed(lambda project: index(project, False))
     found = timed(lambda project: search(project.sources[0], QUERIES[0]))
     return [
-        Row("Index again, nothing changed", again, "ms", full, "full index", 0.1),
-        Row("Search sections, checking every file first", found),
+        Row(f"Index {ARTIFACTS:,} specs again, unchanged", again, "ms", full, "full index", 0.1),
+        Row("spec search, checking every file first", found),
     ]
 
 
-def main(passes: int = 3) -> None:
+def measure(passes: int) -> list[Row]:
     with tempfile.TemporaryDirectory(prefix="spec-speed-") as folder:
         private = {f"XDG_{kind}_HOME": f"{folder}/{kind}" for kind in ("CACHE", "STATE")}
         write_specs(root := Path(folder, "project"))
         with patch.dict(os.environ, private):
-            print(f"\n{ARTIFACTS:,} spec artifacts\n\n{table(measure(root, passes))}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            return timings(root, passes)
