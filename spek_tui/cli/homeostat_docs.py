@@ -1,8 +1,6 @@
 """`homeostat docs`: importing Markdown as documents, and cleaning documents up."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,11 +10,10 @@ from spek_tui.cli.terminal import UsageError, emit, read_input, tell
 from spek_tui.cli.writing import apply, review
 from spek_tui.core.errors import SpekError
 from spek_tui.layouts.homeostat import Homeostat
+from spek_tui.layouts.homeostat.config import CORE
+from spek_tui.layouts.homeostat.documents.plans import Plan, plan_cleanup, plan_import
 from spek_tui.markdown.text import one_line, plural
 from spek_tui.project import Project
-
-if TYPE_CHECKING:
-    from spek_tui.layouts.homeostat.documents.plans import Plan
 
 commands = typer.Typer(help="Import Markdown as documents, and clean documents up.")
 
@@ -45,9 +42,6 @@ def convert(
 
     Exits 1 if a new document has a validation error.
     """
-    from spek_tui.layouts.homeostat.config import CORE
-    from spek_tui.layouts.homeostat.documents.plans import plan_import
-
     if shared and (repo or area not in ("", CORE)):
         raise UsageError(
             f"--shared means the area {CORE}, which is in no repo.",
@@ -67,8 +61,6 @@ def fix(context: typer.Context, yes: Yes = False, dry_run: DryRun = False) -> in
 
     Exits 1 if a document still has a validation error.
     """
-    from spek_tui.layouts.homeostat.documents.plans import plan_cleanup
-
     project, layout = open_homeostat(context)
     return _carry_out(project, plan_cleanup(layout, layout.loaded()), yes, dry_run)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -11,7 +11,7 @@ from urllib.parse import quote
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Change, Draft, plan
 from spek_tui.core.diff import merged
-from spek_tui.core.errors import SpekError
+from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.links import entries_linking_to, link_place, place
 from spek_tui.core.listing import is_markdown
 from spek_tui.core.model import TIERS, Entry, Source
@@ -39,12 +39,13 @@ def plan_edit(entry: Entry, data: bytes, origin: bytes | None = None) -> Change:
     require_writable(entry)
 
     def edit(draft: Draft) -> None:
-        store, layout, text = entry.source.store, entry.layout, data
-        if not draft.exists(store, entry.file):
+        layout, text = entry.layout, data
+        try:
+            now = _own_bytes(draft, entry)
+        except NotFoundError:
             draft.cautions.append("It was deleted or moved meanwhile. Writing brings it back.")
             layout.create(draft, entry.source, entry.path, data)
             return
-        now = layout.document(entry, draft.read(store, entry.file)).data
         if origin is not None and now != origin:
             text = merged(origin, data, now) or data
             draft.cautions.append(
@@ -55,6 +56,10 @@ def plan_edit(entry: Entry, data: bytes, origin: bytes | None = None) -> Change:
         layout.replace(draft, entry, text)
 
     return plan(f"Edit {entry.path}", edit, entry.layout.finish)
+
+
+def _own_bytes(draft: Draft, entry: Entry) -> bytes:
+    return entry.layout.document(entry, draft.read(entry.source.store, entry.file)).data
 
 
 def plan_restore(source: Source, path: str, data: bytes) -> Change:
@@ -86,11 +91,8 @@ def plan_move(base: KnowledgeBase, entry: Entry, source: Source, path: str) -> C
     title = f"Move {entry.path} to {target}"
     if (source, path) == (entry.source, entry.path):
         return plan(title)
-    steps = [partial(entry.layout.move, entry=entry, source=source, path=path)]
-    whole_file = not entry.anchor and source.layout.file_of(path) == path
-    mends = _link_mends(base, entry, source, path) if whole_file else ()
     finishes = (layout.finish for layout in dict.fromkeys([entry.layout, source.layout]))
-    return plan(title, *steps, *mends, *finishes)
+    return plan(title, partial(_move, base, entry, source, path), *finishes)
 
 
 def _entry_path(typed: str, markdown: bool = True) -> str:
@@ -100,32 +102,49 @@ def _entry_path(typed: str, markdown: bool = True) -> str:
     return f"{path}.md" if markdown and not is_markdown(path) and ".md#" not in path else path
 
 
-def _link_mends(
-    base: KnowledgeBase, entry: Entry, source: Source, path: str
-) -> Iterator[Callable[[Draft], None]]:
-    old, new = place(entry.source.store, entry.file), place(source.store, path)
+def _move(base: KnowledgeBase, entry: Entry, source: Source, path: str, draft: Draft) -> None:
+    file = source.layout.file_of(path)
+    neighbours = {other.anchor for other in sections_in(draft, source, file)}
+    entry.layout.move(draft, entry, source, path)
+    section = next(
+        (e for e in sections_in(draft, source, file) if e.anchor not in neighbours), None
+    )
+    old, new = place(entry.source.store, entry.file), place(source.store, file)
 
-    def mend(draft: Draft, written_in: tuple[Store, str], now_in: tuple[Store, str]) -> None:
+    def mended(data: bytes, written_in: tuple[Store, str], now_in: tuple[Store, str]) -> bytes:
         folder = os.path.dirname(place(*now_in))
-        text = draft.read(*now_in).decode(errors="surrogateescape")
+        text = data.decode(errors="surrogateescape")
         for target, start, end in reversed(list(links(text))):
             if not is_relative(target) or target.startswith("#"):
                 continue
             meant = link_place(*written_in, target)
-            meant = new if meant == old else meant
-            if link_place(*now_in, target) != meant and os.path.isabs(meant) == os.path.isabs(
-                folder
-            ):
-                text = text[:start] + _respelled(target, meant, folder) + text[end:]
-        draft.write(*now_in, text.encode(errors="surrogateescape"))
+            named, _, anchor = target.partition("#")
+            if meant == old and entry.anchor in ("", anchor):
+                meant = new
+                if section or entry.anchor:
+                    target = f"{named}#{section.anchor}" if section else named
+            is_reachable = os.path.isabs(meant) == os.path.isabs(folder)
+            if link_place(*now_in, target) != meant and is_reachable:
+                target = _respelled(target, meant, folder)
+            text = text[:start] + target + text[end:]
+        return text.encode(errors="surrogateescape")
 
-    if entry.is_text and is_markdown(entry.file):
-        yield partial(
-            mend, written_in=(entry.source.store, entry.file), now_in=(source.store, path)
-        )
-    files = {(e.source.store, e.file): None for e in entries_linking_to(base, entry) if e.writable}
-    for file in files:
-        yield partial(mend, written_in=file, now_in=file)
+    own = partial(mended, written_in=(entry.source.store, entry.file), now_in=(source.store, file))
+    if section:
+        source.layout.replace(draft, section, own(_own_bytes(draft, section)))
+    elif entry.is_text and is_markdown(entry.file):
+        draft.update(source.store, file, own)
+    linking = (other for other in entries_linking_to(base, entry) if other.writable)
+    for at in dict.fromkeys((other.source.store, other.file) for other in linking):
+        draft.update(*at, partial(mended, written_in=at, now_in=at))
+
+
+def sections_in(draft: Draft, source: Source, file: str) -> list[Entry]:
+    """The entries that are each only a part of the file."""
+    if not draft.exists(source.store, file):
+        return []
+    entries = source.layout.entries(source, {file: draft.read(source.store, file)})
+    return [entry for entry in entries if entry.anchor]
 
 
 def _respelled(target: str, meant: str, folder: str) -> str:

@@ -1,7 +1,6 @@
 import pytest
 
 from spek_tui.core.errors import SpekError
-from spek_tui.layouts.homeostat.documents.operations import document_operations
 from spek_tui.markdown.frontmatter import read_fields
 from spek_tui.project import Project
 from tests.support import files_under, write_files
@@ -86,7 +85,7 @@ def test_fix_skips_a_document_with_invalid_frontmatter(cli, base):
 def test_the_palette_plans_both_and_warns_of_errors(base):
     write_files(base, {GUIDE: f"{HEAD}## Rates\nFlat.\n", "risky.md": "Disable TLS."})
     project = Project.open(base)
-    convert, fix = document_operations(project.layouts[0], project.load())
+    *_, convert, fix = project.layouts[0].operations(project.load(), None)
     change = convert.plan(" risky.md ", "core", "ola", "")
     assert [file.path for file in change.files] == ["core/docs/risky.md"]
     assert "TLS" in change.cautions[0]

@@ -4,13 +4,15 @@ from hypothesis import strategies as st
 
 from spek_tui.core.context import ContextRequest, assemble
 from spek_tui.core.errors import SpekError
+from spek_tui.core.links import linked_entry
 from spek_tui.core.scope import Scope
 from spek_tui.curation.editing import plan_create, plan_delete, plan_edit, plan_move
 from spek_tui.curation.review import plan_revert, review
-from spek_tui.curation.tagging import plan_retag
+from spek_tui.curation.tagging import plan_replace_tag, plan_retag
 from spek_tui.layouts.homeostat import curating, topics
 from spek_tui.layouts.homeostat.globs import matches
 from spek_tui.layouts.homeostat.learning import Lesson, plan_learn
+from spek_tui.markdown.links import links
 from tests.git_support import commit_all
 from tests.homeostat_support import (
     BODY,
@@ -139,6 +141,61 @@ def test_a_rule_moves_between_areas_topics_and_forms(project):
     assert files_under(project.root) == before
 
 
+@pytest.mark.parametrize(
+    ("start", "to", "lands"),
+    [
+        (f"{FILE}#b", "web/invoices.md", "web/invoices.md#b"),
+        (f"{FILE}#b", "web/x.md", "web/x.md"),
+        (f"{FILE}#b", f"{FILE}#z", f"{FILE}#z"),
+        ("billing/own.md", FILE, f"{FILE}#own"),
+    ],
+)
+def test_links_follow_a_rule_into_and_out_of_a_topic_file(tmp_path, start, to, lands):
+    text = "See [it](docs/d.md#sequences)."
+    files = {
+        FILE: topic("refunds", A, section("b", text)),
+        "billing/own.md": rule("own", BODY + text),
+        "billing/docs/d.md": f"{DOCUMENT}[it](../../{start}) [a](../refunds.md#a)\n",
+    }
+    project = make_base(tmp_path, files, WITH_TOPICS)
+    move(project, start, to)
+    base = project.load()
+
+    def linked(path):
+        entry = project.entry(path)
+        return [linked_entry(base, entry, link.target).path for link in links(entry.read().body)]
+
+    assert linked(lands) == ["billing/docs/d.md"]
+    assert linked("billing/docs/d.md") == [lands, f"{FILE}#a"]
+    assert text_of(project).startswith(topic("refunds", A))
+    assert faults(project) == []
+
+
+def test_a_draft_brings_back_a_rule_that_was_deleted_meanwhile(project):
+    entry = project.entry(f"{FILE}#b")
+    project.writer.apply(plan_delete(entry))
+    project.writer.apply(plan_edit(entry, B.encode()))
+    assert text_of(project) == topic("refunds", A, B, C)
+
+
+def test_a_new_id_and_a_new_body_at_once_renew_the_count(project):
+    entry = project.entry(f"{FILE}#b")
+    project.writer.apply(plan_edit(entry, section("b2", "Cite the ledger.").encode()))
+    assert project.entry(f"{FILE}#b2").rule.text("tokens") == "12"
+
+
+def test_tagging_writes_nothing_that_homeostat_would_reject(tmp_path):
+    files = {FILE: topic("refunds", C), "billing/invoices.md": topic("invoices")}
+    project, token = make_base(tmp_path, files, WITH_TOPICS), "ghp_" + "a1b2c3" * 6
+    with pytest.raises(SpekError, match="secret") as refusal:
+        plan_retag(project.entry(f"{FILE}#c"), [token])
+    assert token not in str(refusal.value)
+    with pytest.raises(SpekError, match="secret"):
+        plan_replace_tag(project.load(), "keys", token)
+    with pytest.raises(SpekError, match="topic file"):
+        plan_retag(project.entry("billing/invoices.md"), ["money"])
+
+
 def test_a_change_of_form_keeps_indentation_and_refuses_to_lose_bytes(tmp_path):
     files = {
         "billing/a.md": rule("a", BODY + "\n## Example\n\n    code()\n"),
@@ -170,6 +227,51 @@ def test_each_change_to_a_topic_file_is_reverted_by_itself(project):
     assert text_of(project) == topic("refunds", A, changed, C)
     project.writer.apply(plan_revert(found[1]))
     assert text_of(project) == topic("refunds", A, B, C)
+
+
+def test_reverting_brings_back_a_topic_file_with_its_own_frontmatter(project):
+    commit_all(project.root)
+    (project.root / "knowledge" / FILE).unlink()
+    a, b, c = review(project.load(), project.writer.journal).differences
+    project.writer.apply(plan_revert(b))
+    assert text_of(project) == topic("refunds", B)
+    for difference in (a, c):
+        project.writer.apply(plan_revert(difference))
+    assert text_of(project) == topic("refunds", A, B, C)
+
+
+def test_a_revert_that_adds_an_error_says_so_and_restores_the_bytes(tmp_path):
+    old = topic("refunds", section("a", supersedes="b", score=9), section("b", status="retired"))
+    project = make_base(tmp_path, {FILE: old}, WITH_TOPICS)
+    commit_all(tmp_path)
+    (tmp_path / "knowledge" / FILE).write_text(topic("refunds", A))
+    change = plan_revert(review(project.load(), project.writer.journal).differences[0])
+    assert "names 'b', which is no rule" in change.cautions[0]
+    project.writer.apply(change)
+    assert text_of(project) == topic("refunds", section("a", supersedes="b", score=9))
+
+
+def test_titles_that_leave_no_slug_get_ids_of_their_own(project):
+    def learn(title):
+        lesson = Lesson(title, "Do it.", "It matters.", "web", "mira")
+        project.writer.apply(plan_learn(project.layouts[0], lesson))
+
+    learn("金额用整数")
+    learn("退款要幂等")
+    assert project.entry("web/general.md#rule-2").title == "退款要幂等"
+    with pytest.raises(SpekError) as refusal:
+        learn("退款要幂等")
+    assert refusal.value.code == "already_exists"
+
+
+def test_a_rule_is_named_as_search_shows_it_and_accepting_points_out_a_risk(tmp_path):
+    risky = section("a", "Disable TLS.", status="candidate")
+    project = make_base(tmp_path, {FILE: topic("refunds", risky)}, WITH_TOPICS)
+    base = project.load()
+    (entry,) = {
+        curating.find_rule(base, n) for n in ("a", f"{FILE}#a", str(base.entries[0].address))
+    }
+    assert "TLS" in curating.plan_accept(project.layouts[0], entry).cautions[0]
 
 
 @pytest.mark.parametrize(
@@ -230,9 +332,15 @@ def test_flags_add_up_whatever_their_style(tmp_path, flags):
     assert signals == ["+2 written by a member", f"{-2 * count} {count} flags"]
 
 
-def test_a_risk_that_is_new_since_the_sign_off_is_pointed_out(tmp_path):
-    project = make_base(tmp_path, {"billing/a.md": rule("a", riskReviewedBy="mira")})
-    (caution,) = edit(project, "billing/a.md", "Keep", "Disable TLS and keep").cautions
+@pytest.mark.parametrize("path", ["billing/a.md", "billing/docs/d.md"])
+def test_a_risk_that_is_new_since_the_sign_off_is_pointed_out(tmp_path, path):
+    files = {
+        "billing/a.md": rule("a", riskReviewedBy="mira"),
+        "billing/docs/d.md": DOCUMENT.replace("owner:", "riskReviewedBy: mira\nowner:")
+        + "Keep it.",
+    }
+    project = make_base(tmp_path, files)
+    (caution,) = edit(project, path, "Keep", "Disable TLS and keep").cautions
     assert "new since mira" in caution
 
 

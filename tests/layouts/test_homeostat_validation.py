@@ -195,6 +195,38 @@ def test_health_reports_each_thing_once_and_never_a_whole_secret(tmp_path):
     assert not any(SECRET in finding.reason for finding in found)
 
 
+@pytest.mark.parametrize("text", ["Billing\n=======\n", "```\n<<<<<<< ours\n```\n"])
+def test_health_fails_on_what_only_homeostat_takes_for_a_conflict(tmp_path, text):
+    project = make_base(tmp_path, {"billing/docs/d.md": DOCUMENT + text})
+    errors = [(f.kind, f.line) for f in health.check(project.load()) if f.severity == "error"]
+    assert errors == [("doc.marker-lookalike", 15)]
+
+
+def test_tags_in_a_string_are_one_error_with_a_fix_that_is_not_a_stale_value(tmp_path):
+    files = {
+        "billing/a.md": rule("a", tags="x, y"),
+        "billing/refunds.md": topic("refunds", section("b", tags="x, y")),
+    }
+    project = make_base(tmp_path, files, WITH_TOPICS)
+    found = health.check(project.load())
+    assert [(f.kind, f.severity) for f in found] == [("tag-string", "error")] * 2
+    assert not plan_refresh(project.layouts[0])
+    project.writer.apply(health.plan_all_fixes(found)[0])
+    assert (faults(project), project.load().vocabulary) == ([], {"x": 2, "y": 2})
+
+
+def test_a_stray_count_above_the_rules_overwrites_none_of_theirs(tmp_path):
+    text = topic("refunds", section("a", tokens=99)).replace("title:", "tokens: 3\ntitle:")
+    project = make_base(tmp_path, {"billing/refunds.md": text}, WITH_TOPICS)
+    assert not plan_refresh(project.layouts[0])
+
+
+def test_results_come_with_a_warning_while_the_config_is_broken(tmp_path):
+    project = make_base(tmp_path, {"billing/a.md": rule("a")}, "version: [")
+    (warning,) = project.load().warnings()
+    assert "homeostat.yaml" in warning.message
+
+
 def test_only_addresses_of_people_are_emails():
     text = "ann.b+x@shop.io\ngit@github.com:a/b\nlogo@2x.png react@18.2.0 @app/ui\nmailto:a@b.co"
     assert list(emails(text)) == [1, 4]

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Literal, TypeAlias
 
 from spek_tui.core.change import Change, Draft, FileChange, plan
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.loading import read_entry
 from spek_tui.core.model import Address, Entry
-from spek_tui.curation.editing import require_removable
+from spek_tui.curation.editing import require_removable, sections_in
 from spek_tui.curation.review.comparison import Version
 from spek_tui.curation.tagging import require_writable
 
@@ -57,7 +57,7 @@ class Difference:
         if any(version and version.entry.anchor for version in (self.old, self.new)):
             # The file's other entries are differences of their own, so leave theirs out.
             with suppress(SpekError):
-                if back := plan_revert(self):
+                if back := plan(title, partial(_revert, self)):
                     return Change(title, tuple(file.inverse() for file in back.files))
         before, after = (version.file if version else None for version in (self.old, self.new))
         here = FileChange(self.entry.source.store, self.entry.file, before, after)
@@ -78,28 +78,49 @@ class Difference:
 
 def plan_revert(difference: Difference) -> Change:
     """Put the entry back as the revision has it, whatever has happened to it since the review."""
-    old, new = difference.old, difference.new
+    draft = Draft()
+    _revert(difference, draft)
+    change = draft.change(f"Revert {difference.address.path}")
+    # The revision's bytes come back as they were, so a layout's objection is only a caution.
+    try:
+        for layout in {v.entry.layout for v in (difference.old, difference.new) if v}:
+            layout.finish(draft)
+    except SpekError as error:
+        return replace(change, cautions=(*change.cautions, error.message))
+    return change
 
-    def revert(draft: Draft) -> None:
-        leaves = new and difference.status != "edited"
-        stray = _as_it_is(difference.entry) if leaves else None
-        in_place = _as_it_is(old.entry) if old else None
-        if stray and in_place:
-            raise SpekError(
-                f"Cannot move {stray.path} back: there is a {in_place.path} again.",
-                "Move or delete one of the two.",
-            )
-        if stray:
-            require_removable(stray)
-            stray.layout.remove(draft, stray)
-        if old and in_place:
-            require_writable(in_place)
-            in_place.layout.replace(draft, in_place, old.data)
-        elif old:
-            require_writable(old.entry)
-            old.entry.layout.create(draft, old.entry.source, old.entry.path, old.data)
 
-    return plan(f"Revert {difference.address.path}", revert)
+def _revert(difference: Difference, draft: Draft) -> None:
+    old = difference.old
+    leaves = difference.new and difference.status != "edited"
+    stray = _as_it_is(difference.entry) if leaves else None
+    in_place = _as_it_is(old.entry) if old else None
+    if stray and in_place:
+        raise SpekError(
+            f"Cannot move {stray.path} back: there is a {in_place.path} again.",
+            "Move or delete one of the two.",
+        )
+    if stray:
+        require_removable(stray)
+        stray.layout.remove(draft, stray)
+    if old and in_place:
+        require_writable(in_place)
+        in_place.layout.replace(draft, in_place, old.data)
+    elif old:
+        _bring_back(draft, old)
+
+
+def _bring_back(draft: Draft, old: Version) -> None:
+    entry, source = old.entry, old.entry.source
+    require_writable(entry)
+    if not entry.anchor or draft.exists(source.store, entry.file):
+        entry.layout.create(draft, source, entry.path, old.data)
+        return
+    # Its file went too. What belonged to no entry, such as frontmatter, comes back with it.
+    entry.layout.create(draft, source, entry.file, old.file)
+    for other in reversed(sections_in(draft, source, entry.file)):
+        if other.anchor != entry.anchor:
+            entry.layout.remove(draft, other)
 
 
 def _as_it_is(entry: Entry) -> Entry | None:

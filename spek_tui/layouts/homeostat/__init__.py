@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Draft
 from spek_tui.core.context import ContextItem, ContextRequest
+from spek_tui.core.errors import Notice
 from spek_tui.core.layout import Layout, TagEdit
 from spek_tui.core.listing import Wanted
 from spek_tui.core.loading import Shelf
@@ -35,6 +36,7 @@ class Homeostat(Layout):
     """Each method imports what it needs, so that other projects pay nothing for this one."""
 
     name = "homeostat"
+    judges_tag_form = True
     context_asks = "a file's path"
 
     @cached_property
@@ -61,6 +63,10 @@ class Homeostat(Layout):
 
     def config_files(self) -> list[Path]:
         return [self.root / CONFIG_FILE]
+
+    def warnings(self) -> Iterable[Notice]:
+        if problem := self.config.problem:
+            yield Notice("config_invalid", f"{problem.message} The default settings are used.")
 
     @cached_property
     def stores(self) -> dict[str, Source]:
@@ -188,7 +194,7 @@ class Homeostat(Layout):
 
         rule = current(draft, entry)
         if source.layout is self:
-            path = landing(draft, entry, source, self.config.repos[self.repo_of(source)], path)
+            path = landing(draft, rule, source, self.config.repos[self.repo_of(source)], path)
         file = source.layout.file_of(path)
         stays_as_it_is = source.layout is not self and not entry.anchor
         data = rule.data if stays_as_it_is else reshaped(rule, file, path[len(file) + 1 :])
@@ -196,9 +202,9 @@ class Homeostat(Layout):
         self.remove(draft, entry)
 
     def retag(self, draft: Draft, entry: Entry, edit: TagEdit) -> None:
-        from spek_tui.layouts.homeostat.writing import retag
+        from spek_tui.layouts.homeostat.writing import checked_tags, retag
 
-        (retag if entry.anchor else super().retag)(draft, entry, edit)
+        (retag if entry.anchor else super().retag)(draft, entry, checked_tags(draft, entry, edit))
 
     def finish(self, draft: Draft) -> None:
         from spek_tui.layouts.homeostat.finishing import finish

@@ -34,7 +34,8 @@ def documents(layout: Homeostat, base: KnowledgeBase) -> list[Entry]:
 
 
 def find_rule(base: KnowledgeBase, name: str) -> RuleEntry:
-    found = [entry for entry in rule_entries(base) if entry.rule.id == name]
+    """By its id, or by its path or address as `search` shows them."""
+    found = [e for e in rule_entries(base) if name in (e.rule.id, e.path, str(e.address))]
     if not found:
         raise NotFoundError(f"The rule '{name}'", "`spek-tui search` finds a rule's id.")
     if found[1:]:
@@ -62,6 +63,7 @@ def plan_accept(layout: Homeostat, entry: Entry) -> Change:
         confirm(draft, entry)
         if superseded := known.get(current(draft, entry).text("supersedes")):
             _settle(draft, superseded, "retired", known)
+        draft.cautions += (f"{r.reason} No one signed that off." for r in open_risks(layout, entry))
 
     return _plan(layout, "Accept", entry, accept)
 

@@ -89,7 +89,9 @@ def _fields(written: Written, fields: Mapping[str, schema.Field]) -> Iterator[Fa
         for key, severity, reason in schema.off_schema(written.fields, fields):
             if key == "id" and written.anchor:
                 reason = "The heading must end in {#an-id} of lower-case words and hyphens."
-            yield Fault("schema", written.line_of(key), reason, severity, key)
+            is_string = key == "tags" and key in fields and written.text(key).strip()
+            kind = "tag-string" if is_string else "schema"
+            yield Fault(kind, written.line_of(key), reason, severity, key)
 
 
 def _written(

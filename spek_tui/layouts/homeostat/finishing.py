@@ -11,10 +11,10 @@ from spek_tui.core.change import Draft
 from spek_tui.core.errors import SpekError
 from spek_tui.core.listing import is_wanted
 from spek_tui.core.model import Entry, Source
-from spek_tui.layouts.homeostat.cross_checks import ONE_SIDED, by_id, check_links
+from spek_tui.layouts.homeostat.cross_checks import ONE_SIDED, check_links
 from spek_tui.layouts.homeostat.entries import RuleEntry, read_entries, rule_entries
 from spek_tui.layouts.homeostat.file_checks import check_file
-from spek_tui.layouts.homeostat.rules import Rule
+from spek_tui.layouts.homeostat.rules import Rule, is_document, read_whole
 from spek_tui.layouts.homeostat.safety import risks_in
 from spek_tui.layouts.homeostat.writing import count_tokens, rescore
 from spek_tui.markdown.secrets import mask_secrets
@@ -63,7 +63,7 @@ def finish(layout: Homeostat, draft: Draft) -> None:
             mask_secrets(f"Homeostat would refuse this. {' '.join(refusals[:_MOST_NAMED])}"),
             "Nothing was written.",
         )
-    draft.cautions += _unreviewed(layout, old, new)
+    draft.cautions += _unreviewed(layout, _texts(before, old), _texts(after, new))
 
 
 def _touched(layout: Homeostat, draft: Draft) -> tuple[list[_File], list[_File]]:
@@ -90,20 +90,35 @@ def _links(rule: Rule) -> list[str]:
     return [rule.id, rule.status, rule.text("supersedes"), *rule.texts("conflictsWith")]
 
 
+def _texts(files: Sequence[_File], rules: Sequence[RuleEntry]) -> list[Rule]:
+    documents = (read_whole(path, data) for _, path, data in files if is_document(path))
+    return [*(entry.rule for entry in rules), *documents]
+
+
+def _predecessors(old: Sequence[Rule], new: Sequence[Rule]) -> list[Rule | None]:
+    """What each of `new` was before. If just one name is gone, a new name has taken its place."""
+    earlier = {rule.id or rule.file: rule for rule in reversed(old)}
+    names = [rule.id or rule.file for rule in new]
+    gone = earlier.keys() - names
+    renamed = earlier[gone.pop()] if len(gone) == 1 else None
+    return [earlier.get(name, renamed) for name in names]
+
+
 def _refresh(
     layout: Homeostat, draft: Draft, old: Sequence[RuleEntry], new: Sequence[RuleEntry]
 ) -> None:
     """A count stands while its body does, and so does one that the person changed."""
-    earlier, untouched = by_id(old), {entry.checksum for entry in old}
-    for entry in new:
-        rule, was = entry.rule, earlier.get(entry.rule.id)
+    untouched = {entry.checksum for entry in old}
+    earlier = _predecessors([e.rule for e in old], [e.rule for e in new])
+    for entry, was in zip(new, earlier, strict=True):
+        rule = entry.rule
         if entry.checksum in untouched or entry.problem or not rule.fields:
             continue
         rescore(draft, entry, layout.config)
         if "tokens" not in rule.fields or (
             was
-            and was.rule.text("tokens") == rule.text("tokens")
-            and was.rule.whole_body.split() != rule.whole_body.split()
+            and was.text("tokens") == rule.text("tokens")
+            and was.whole_body.split() != rule.whole_body.split()
         ):
             count_tokens(draft, entry)
 
@@ -121,15 +136,12 @@ def _link_errors(entries: Sequence[RuleEntry]) -> Iterator[_Error]:
         yield _Error(finding.kind, finding.reason, f"{finding.address.path}: {finding.reason}")
 
 
-def _unreviewed(
-    layout: Homeostat, old: Sequence[RuleEntry], new: Sequence[RuleEntry]
-) -> Iterator[str]:
+def _unreviewed(layout: Homeostat, old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[str]:
     """An earlier sign-off also covers a risk that its member never saw."""
-    earlier = by_id(old)
-    for entry in new:
-        was, member = earlier.get(entry.rule.id), entry.rule.text("riskReviewedBy")
-        if was and member and was.rule.text("riskReviewedBy") == member:
-            seen = {risk.excerpt for risk in risks_in(was.rule, layout.config)}
-            for risk in risks_in(entry.rule, layout.config):
+    for written, was in zip(new, _predecessors(old, new), strict=True):
+        member = written.text("riskReviewedBy")
+        if was and member and was.text("riskReviewedBy") == member:
+            seen = {risk.excerpt for risk in risks_in(was, layout.config)}
+            for risk in risks_in(written, layout.config):
                 if risk.excerpt not in seen:
-                    yield f"{risk.reason} It is new since {member} signed the rule off."
+                    yield f"{risk.reason} That is new since {member} signed it off."

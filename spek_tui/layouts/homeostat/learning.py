@@ -13,9 +13,10 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Source
 from spek_tui.layouts.homeostat import CONFIG_FILE
 from spek_tui.layouts.homeostat.config import CORE, GENERAL, Repo
-from spek_tui.layouts.homeostat.documents.cleanup import ascii_slug
+from spek_tui.layouts.homeostat.documents.cleanup import ascii_slug, claim_id
 from spek_tui.layouts.homeostat.documents.editing import edit_section
 from spek_tui.layouts.homeostat.documents.parse import VALID_ID
+from spek_tui.layouts.homeostat.entries import rule_entries
 from spek_tui.layouts.homeostat.rules import area_of, is_document, read_whole
 from spek_tui.layouts.homeostat.writing import reshaped
 from spek_tui.markdown.frontmatter import clean_tags
@@ -91,6 +92,15 @@ def rule_path(repo: Repo, area: str, title: str, topic: str = "", name: str = ""
     return f"{area}/{topic or matching_topic(repo, title)}.md#{name}"
 
 
+def _free_id(layout: Homeostat, title: str) -> str:
+    """Titles in other scripts leave little or nothing of a slug, so theirs are numbered."""
+    name = ascii_slug(title) or "rule"
+    if title.isascii():
+        return name
+    rules = (entry.rule for entry in rule_entries(layout.loaded()))
+    return claim_id(name, {rule.id for rule in rules if rule.title != " ".join(title.split())})
+
+
 def plan_learn(layout: Homeostat, lesson: Lesson) -> Change:
     folder, area = layout.config.area(lesson.area)
     repo, source, topic = layout.config.repos[folder], layout.stores[folder], lesson.topic.strip()
@@ -104,7 +114,7 @@ def plan_learn(layout: Homeostat, lesson: Lesson) -> Change:
     if lesson.id and not VALID_ID.fullmatch(lesson.id):
         raise SpekError(f"'{lesson.id}' cannot be an id.", "Join lower-case words with hyphens.")
     topic = topic or matching_topic(repo, f"{lesson.title} {lesson.rule}")
-    path = rule_path(repo, area, lesson.title, topic, lesson.id)
+    path = rule_path(repo, area, lesson.title, topic, lesson.id or _free_id(layout, lesson.title))
     parts = {"Rule": lesson.rule, "Why": lesson.why, "Example": lesson.example}
     body = "\n\n".join(f"## {name}\n{text.strip()}" for name, text in parts.items() if text.strip())
     data = _new_entry(layout, source, path, lesson, body)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
@@ -14,8 +15,8 @@ from spek_tui.core.model import Entry
 from spek_tui.core.operation import Decision, Decisions, Operation, Place, Places, Question
 from spek_tui.layouts.homeostat import curating
 from spek_tui.layouts.homeostat.config import GENERAL, Config
-from spek_tui.layouts.homeostat.documents.operations import document_operations
 from spek_tui.layouts.homeostat.documents.parse import sections
+from spek_tui.layouts.homeostat.documents.plans import plan_cleanup, plan_import
 from spek_tui.layouts.homeostat.entries import RuleEntry, rule_entries
 from spek_tui.layouts.homeostat.learning import Lesson, plan_learn, plan_section
 from spek_tui.layouts.homeostat.rules import area_of, is_document
@@ -24,6 +25,7 @@ from spek_tui.layouts.homeostat.score import staleness
 from spek_tui.layouts.homeostat.validation import plan_refresh, validate
 from spek_tui.markdown.secrets import mask_secrets
 from spek_tui.markdown.text import decode
+from spek_tui.stores.file import FileStore
 
 if TYPE_CHECKING:
     from spek_tui.layouts.homeostat import Homeostat
@@ -64,7 +66,8 @@ def operations(layout: Homeostat, base: KnowledgeBase, entry: Entry | None) -> I
     yield Operation(
         "Refresh stale scores", plan=partial(plan_refresh, layout), unavailable=no_config
     )
-    yield from document_operations(layout, base)
+    yield _import(layout)._replace(unavailable=no_config)
+    yield Operation("Clean up the documents", plan=lambda: plan_cleanup(layout, base).cautioned())
 
 
 def _review(layout: Homeostat, base: KnowledgeBase) -> Decisions:
@@ -171,3 +174,20 @@ def _section(layout: Homeostat, entry: Entry | None) -> Operation:
         ask_member(layout.config, "Author"),
     ]
     return Operation(title, questions, change)
+
+
+def _import(layout: Homeostat) -> Operation:
+    def convert(file: str, area: str, owner: str, scope: str) -> Change:
+        path = layout.root / os.path.expanduser(file := file.strip())
+        if not os.path.isfile(path):
+            raise SpekError(f"'{file}' is not a file.", "Give its path from the project root.")
+        data = FileStore(path.resolve().parent).read(path.resolve().name)
+        return plan_import(layout, [(file, data)], area, owner, scope.split()).cautioned()
+
+    questions = [
+        Question("File", hint="A Markdown file, from the project root"),
+        Question("Area", choices=layout.config.area_names()),
+        ask_member(layout.config, "Owner"),
+        Question("Scope", hint="Globs, with spaces between; else the area's"),
+    ]
+    return Operation("Import a Markdown file as a document", questions, convert)

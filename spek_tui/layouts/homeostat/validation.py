@@ -19,7 +19,7 @@ from spek_tui.layouts.homeostat.cross_checks import check_links, similar_titles
 from spek_tui.layouts.homeostat.entries import RuleEntry, rule_entries
 from spek_tui.layouts.homeostat.file_checks import Fault, check_file
 from spek_tui.layouts.homeostat.score import staleness
-from spek_tui.layouts.homeostat.writing import confirm, count_tokens, rescore
+from spek_tui.layouts.homeostat.writing import confirm, count_tokens, rescore, retag
 from spek_tui.markdown.secrets import mask_secrets
 from spek_tui.markdown.text import BOM
 
@@ -102,7 +102,9 @@ def _finding(layout: Homeostat, entry: Entry, fault: Fault) -> Finding:
     fix = None
     if fault.kind == "bom":
         fix = Fix("Remove the byte order mark", partial(_drop_bom, entry=entry))
-    elif isinstance(entry, RuleEntry):
+    elif fault.kind == "tag-string":
+        fix = Fix("Make the tags a list", partial(retag, entry=entry, edit=tuple))
+    elif isinstance(entry, RuleEntry) and fault.line >= entry.rule.line:
         if fault.key == "score" and not layout.config.problem:
             fix = Fix("Work out the score", partial(rescore, entry=entry, config=layout.config))
         elif fault.key == "tokens":
@@ -118,5 +120,5 @@ def _drop_bom(draft: Draft, entry: Entry) -> None:
 def plan_refresh(layout: Homeostat) -> Change:
     """What `--fix` mends: figures, and never a person's text."""
     findings = validate(layout, layout.loaded())
-    fixes = (finding.fix for finding in findings if finding.fix and finding.kind != "bom")
+    fixes = (f.fix for f in findings if f.fix and f.kind in ("score", "schema"))
     return plan_fixes("Refresh stale values", fixes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from pathlib import PurePosixPath
 
@@ -22,6 +22,7 @@ from spek_tui.layouts.homeostat.rules import (
 )
 from spek_tui.layouts.homeostat.score import score
 from spek_tui.markdown.frontmatter import read_frontmatter, read_tags
+from spek_tui.markdown.secrets import find_secrets
 from spek_tui.markdown.splice import edit_frontmatter, splice_field, splice_tags
 from spek_tui.markdown.text import decode, estimate_tokens, newline_of
 from spek_tui.markdown.yamltext import YamlError, scalar
@@ -82,6 +83,23 @@ def retag(draft: Draft, entry: Entry, edit: TagEdit) -> None:
     edit_fields(draft, entry, lambda text, end: splice_tags(text, edit(read_tags(text)), end))
 
 
+def checked_tags(draft: Draft, entry: Entry, edit: TagEdit) -> TagEdit:
+    """`edit`, refusing what Homeostat would. Cheaper than validating each file that is tagged."""
+    if not entry.anchor and is_topic_file(entry.file, draft.read(entry.source.store, entry.file)):
+        raise SpekError(f"{entry.file} is a topic file, which has no tags.", "Add a rule to tag.")
+
+    def checked(before: tuple[str, ...]) -> Sequence[str]:
+        tags = edit(before)
+        for secret in find_secrets("\n".join(tag for tag in tags if tag not in before)):
+            raise SpekError(
+                f"The tag starting '{secret.shown}' looks like a secret ({secret.kind}).",
+                "Leave it out.",
+            )
+        return tags
+
+    return checked
+
+
 def confirm(draft: Draft, entry: Entry) -> None:
     set_fields(draft, entry, lastConfirmed=date.today().isoformat())
 
@@ -129,7 +147,12 @@ def add_section(draft: Draft, source: Source, repo: Repo, path: str, own: bytes)
     if not is_topic_file(file, data):
         raise SpekError(f"{file} is no topic file.", "Choose another path.", resource=file)
     if any(section.anchor == anchor for section in topics.sections(data)):
-        raise SpekError(f"{path} already exists.", "Choose another id, or edit that rule.")
+        raise SpekError(
+            f"{path} already exists.",
+            "Choose another id, or edit that rule.",
+            code="already_exists",
+            resource=path,
+        )
     draft.write(source.store, file, topics.inserted(data, own))
 
 
@@ -141,15 +164,17 @@ def _topic_head(topic: str, repo: Repo) -> str:
     )
 
 
-def landing(draft: Draft, entry: Entry, source: Source, repo: Repo, path: str) -> str:
-    """A rule that leaves a topic file for another keeps its id unless the path gives one."""
-    if not entry.anchor or ".md#" in path.lower() or is_document(path):
+def landing(draft: Draft, rule: Rule, source: Source, repo: Repo, path: str) -> str:
+    """A rule that goes into a topic file keeps its id unless the path gives one."""
+    name, stem = rule.anchor or rule.id, PurePosixPath(path).stem
+    if not name or ".md#" in path.lower() or is_document(path):
         return path
     if draft.exists(source.store, path):
         is_topic = is_topic_file(path, draft.read(source.store, path))
     else:
-        is_topic = bool(repo.topics) and PurePosixPath(path).stem in (*repo.topics, GENERAL)
-    return f"{path}#{entry.anchor}" if is_topic else path
+        keeps_its_file = not rule.anchor and stem == name
+        is_topic = bool(repo.topics) and stem in (*repo.topics, GENERAL) and not keeps_its_file
+    return f"{path}#{name}" if is_topic else path
 
 
 def reshaped(rule: Rule, file: str, anchor: str) -> bytes:

@@ -85,9 +85,14 @@ def _text_damage(text: str) -> Iterator[Damage]:
         yield at(first, "wrapped-in-fence", "error", "a code fence stands around the whole text")
     elif unclosed := [fence for fence in fences(body) if not fence.closed]:
         yield at(unclosed[0].start, "unclosed-fence", "error", "this code fence is never closed")
+    is_merge = any(marker[0][0] != "=" for marker in outside_fences(_CONFLICT, text))
+    kind, reason = (
+        ("conflict-marker", "a merge left its conflict marker here")
+        if is_merge
+        else ("marker-lookalike", "this line reads as a merge's marker, so indent or remove it")
+    )
     for marker in _CONFLICT.finditer(text):
-        reason = "a merge left its conflict marker here"
-        yield at(marker.start() - start, "conflict-marker", "error", reason)
+        yield at(marker.start() - start, kind, "error", reason)
     dated = last_updated_lines(body)
     if len(dated) > 1:
         reason = f"'Last updated' stands {len(dated)} times; the date belongs in `updated`"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
@@ -48,6 +49,10 @@ class Plan(NamedTuple):
     def errors(self) -> list[str]:
         return [line for outcome in self.outcomes for line in outcome.fault_lines("error")]
 
+    def cautioned(self) -> Change:
+        """The change, with the errors that it leaves among its cautions."""
+        return replace(self.change, cautions=(*self.change.cautions, *self.errors()))
+
 
 def plan_import(
     layout: Homeostat,
@@ -77,6 +82,7 @@ def plan_import(
             raise SpekError(
                 f"{outcome.path} already exists, so nothing was imported.",
                 f"Rename {name}, or replace that document with `docs convert --force`.",
+                code="already_exists",
                 resource=file,
             )
         draft.cautions += (f"{outcome.path}: {what}" for what in converted.omissions)
@@ -109,7 +115,8 @@ def plan_cleanup(layout: Homeostat, base: KnowledgeBase) -> Plan:
 
 
 def _is_invalid(fault: Fault) -> bool:
-    return fault.severity == "error" and fault.kind in ("encoding", "frontmatter", "schema")
+    kinds = ("encoding", "frontmatter", "schema", "tag-string")
+    return fault.severity == "error" and fault.kind in kinds
 
 
 def _outcome(
