@@ -104,10 +104,10 @@ def _entry_path(typed: str, markdown: bool = True) -> str:
 
 def _move(base: KnowledgeBase, entry: Entry, source: Source, path: str, draft: Draft) -> None:
     file = source.layout.file_of(path)
-    neighbours = {other.anchor for other in sections_in(draft, source, file)}
+    neighbours = {other.anchor for other in _sections_in(draft, source, file)}
     entry.layout.move(draft, entry, source, path)
     section = next(
-        (e for e in sections_in(draft, source, file) if e.anchor not in neighbours), None
+        (e for e in _sections_in(draft, source, file) if e.anchor not in neighbours), None
     )
     old, new = place(entry.source.store, entry.file), place(source.store, file)
 
@@ -139,7 +139,7 @@ def _move(base: KnowledgeBase, entry: Entry, source: Source, path: str, draft: D
         draft.update(*at, partial(mended, written_in=at, now_in=at))
 
 
-def sections_in(draft: Draft, source: Source, file: str) -> list[Entry]:
+def _sections_in(draft: Draft, source: Source, file: str) -> list[Entry]:
     """The entries that are each only a part of the file."""
     if not draft.exists(source.store, file):
         return []

@@ -11,7 +11,7 @@ from spek_tui.core.change import Change, Draft, FileChange, plan
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.loading import read_entry
 from spek_tui.core.model import Address, Entry
-from spek_tui.curation.editing import require_removable, sections_in
+from spek_tui.curation.editing import require_removable
 from spek_tui.curation.review.comparison import Version
 from spek_tui.curation.tagging import require_writable
 
@@ -111,16 +111,15 @@ def _revert(difference: Difference, draft: Draft) -> None:
 
 
 def _bring_back(draft: Draft, old: Version) -> None:
-    entry, source = old.entry, old.entry.source
+    entry, layout, source = old.entry, old.entry.layout, old.entry.source
     require_writable(entry)
     if not entry.anchor or draft.exists(source.store, entry.file):
-        entry.layout.create(draft, source, entry.path, old.data)
+        layout.create(draft, source, entry.path, old.data)
         return
-    # Its file went too. What belonged to no entry, such as frontmatter, comes back with it.
-    entry.layout.create(draft, source, entry.file, old.file)
-    for other in reversed(sections_in(draft, source, entry.file)):
-        if other.anchor != entry.anchor:
-            entry.layout.remove(draft, other)
+    # Its file went too, so what stood above the first entry comes back with it.
+    first = next(iter(layout.entries(source, {entry.file: old.file})))
+    above = old.file.split(b"\n")[: layout.document(first, old.file).line - 1]
+    layout.create(draft, source, entry.file, b"\n".join([*above, old.data]))
 
 
 def _as_it_is(entry: Entry) -> Entry | None:
