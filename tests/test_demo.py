@@ -4,6 +4,7 @@ import re
 import pytest
 
 from spek_tui.core.change import plan
+from spek_tui.curation.review import review
 from spek_tui.demo import copy_demo, scratch_demo
 from spek_tui.layouts.spektacular.categories import CATEGORIES
 from spek_tui.project import Project, plan_init
@@ -51,3 +52,17 @@ def test_a_scratch_copy_and_its_journal_go_even_after_a_failure():
         assert project.writer.journal.file.exists()
         raise RuntimeError
     assert not root.parent.exists() and not project.writer.journal.folder.exists()
+
+
+def test_the_demo_has_an_agents_work_to_review():
+    with scratch_demo() as root:
+        project = Project.open(root)
+        found = review(project.load(), project.writer.journal).differences
+    assert [(d.status, d.by_agent) for d in found] == [("edited", True)] * 2 + [("new", True)]
+
+
+def test_without_git_the_demo_is_whole(base, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with scratch_demo() as root:
+        checksums = [entry.checksum for entry in Project.open(root).load().entries]
+    assert checksums == [entry.checksum for entry in base.entries]

@@ -7,6 +7,7 @@ from shutil import rmtree
 from tempfile import TemporaryDirectory
 
 from spek_tui.core.journal import Journal
+from spek_tui.demo.history import add_history
 from spek_tui.layouts.spektacular.categories import DESCRIPTIONS, readme
 
 _SAMPLE = Path(__file__).with_name("sample")
@@ -38,6 +39,7 @@ def scratch_demo() -> Iterator[Path]:
     with TemporaryDirectory(prefix="spek-tui-demo-", ignore_cleanup_errors=True) as folder:
         root = copy_demo(Path(folder))
         try:
+            add_history(root)
             yield root
         finally:
             rmtree(Journal(root).folder, ignore_errors=True)

@@ -22,16 +22,23 @@ class Group(NamedTuple):
     in_palette: bool = True
 
 
-TABS = ("Browse", "Audit", "Tags", "Health", "Changes", "Context")
+TABS = {
+    "Browse": "the tree, the search and the reader",
+    "Audit": "tags to add or drop, entry by entry",
+    "Tags": "rename, merge or delete one everywhere",
+    "Health": "faults in the base, and their fixes",
+    "Changes": "what agents wrote since the last commit",
+    "Context": "what every plan loads, and its cost",
+}
 
 GROUPS = {
     "main": Group(
         "Anywhere",
         [
-            Key("search", "slash", "Search", "search"),
+            Key("search", "slash", "Search as you type", "search"),
             *(
-                Key(f"tab({n})", str(n), f"Go to {name}", name=name.lower())
-                for n, name in enumerate(TABS, 1)
+                Key(f"tab({n})", str(n), f"{name}: {purpose}", name=name.lower())
+                for n, (name, purpose) in enumerate(TABS.items(), 1)
             ),
             Key("undo", "u", "Undo your last change, after a preview", "undo"),
             Key("history", "H", "History of changes, to undo an earlier one"),
@@ -42,7 +49,7 @@ GROUPS = {
             Key("back", "escape", "Back out one level"),
             Key("palette", "ctrl+p,colon", "Command palette"),
             Key("theme", "T", "Choose a theme"),
-            Key("help", "question_mark,f1", "Help", "help"),
+            Key("help", "question_mark,f1", "List every key", "help"),
             Key("app.quit", "q", "Quit", "quit"),
         ],
     ),
@@ -125,14 +132,10 @@ GROUPS = {
     "tags": Group(
         "Tags",
         [
-            Key(
-                "rename",
-                "m",
-                "Rename the tag everywhere, or merge it into another",
-                "rename or merge",
-            ),
+            Key("rename", "m", "Rename the tag everywhere, or merge it", "rename or merge"),
+            Key("rename_any", "M", "Rename or merge a tag by its name", "rename by name"),
             Key("delete", "d", "Delete the tag everywhere", "delete"),
-            Key("find", "f", "Go to a tag by name", "find"),
+            Key("narrow", "f", "Narrow the list to some tags, or widen it again", "narrow"),
         ],
     ),
     "health": Group(

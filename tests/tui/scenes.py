@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from spek_tui.demo import copy_demo
+from spek_tui.demo.history import add_history
 from spek_tui.project import Project
 from spek_tui.tui.app import SpekApp
 from tests.curation.proposing import finding, walk_of
@@ -30,7 +31,8 @@ class Scene(NamedTuple):
     theme: str = "spek-dark"
 
     def app(self, folder):
-        project = Project.open(copy_demo(folder))
+        add_history(root := copy_demo(folder))
+        project = Project.open(root)
         app = SpekApp(project, walk_of(project, _FINDINGS))
         app.choose_theme(self.theme)
         return app
@@ -47,4 +49,8 @@ SCENES = {
     "why-light": Scene(_ROOMY, (*_SEARCH, "enter", "w"), "spek-light"),
     "tree-80x24": Scene(MEDIUM, ("1", "j", "j", "j", "j", "j", "right")),
     "reader-60x20": Scene(NARROW, (*_SEARCH, "enter")),
+    "rename": Scene((124, 30), (*"3Mtimeouts", "enter", *"timeout", "enter")),
+    "health": Scene((124, 22), ("4", "j")),
+    "changes": Scene((124, 20), ("5",)),
+    "context": Scene((124, 20), ("6",), "spek-light"),
 }

@@ -48,6 +48,14 @@ async def test_a_tag_leads_to_its_entries_even_at_60_columns(project):
         assert "Beta" in user.marked("#tree")
 
 
+async def test_the_tags_are_narrowed_and_widened_again(project):
+    async with running(project) as user:
+        await user.press(*"3fAP", "enter")
+        assert "rapid" in user.text("Tags .list") and "cache" not in user.text("Tags .list")
+        await user.press("escape")
+        assert "cache" in user.text("Tags .list")
+
+
 async def test_health_previews_a_fix(project, store):
     async with running(project) as user:
         await user.press("4")

@@ -16,10 +16,9 @@ from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.journal import Record
 from spek_tui.core.model import Entry, Source
 from spek_tui.core.scope import Scope
-from spek_tui.tui.drawing import label
-from spek_tui.tui.keys import TABS, bindings, reference
+from spek_tui.tui.keys import TABS, bindings
 from spek_tui.tui.outline import Folder, key_above
-from spek_tui.tui.pages.page import Section, paragraphs, table
+from spek_tui.tui.pages.help import keys_page
 from spek_tui.tui.screens.dialogs import Choice, Picker, Viewer
 from spek_tui.tui.screens.preview import propose
 from spek_tui.tui.settings import remember_theme
@@ -188,7 +187,7 @@ class MainScreen(Screen[None]):
         self.spek.session.rescan()
 
     async def action_tab(self, number: int) -> None:
-        await self.switch_to(self.tab_named(TABS[number - 1]))
+        await self.switch_to(self.tab_named(list(TABS)[number - 1]))
 
     async def action_search(self) -> None:
         await self.switch_to(self.browse)
@@ -215,12 +214,7 @@ class MainScreen(Screen[None]):
         self.app.push_screen(Picker("Theme", choices, choose))
 
     def action_help(self) -> None:
-        sections = reference(self.spek.settings.keymap)
-        page: list[Section] = []
-        for title in sorted(sections, key=lambda title: title != self.tab.title):
-            rows = [(label(f"{keys:<12}", "key"), label(what)) for keys, what, _ in sections[title]]
-            page += [paragraphs(*[""] * bool(page), label(title, "subheading")), table(rows)]
-        self.app.push_screen(Viewer("Keys", page))
+        self.app.push_screen(Viewer("Keys", keys_page(self.spek.settings.keymap, self.tab.title)))
 
     def action_palette(self) -> None:
         # From a text field, offer what the tab's own pane would.

@@ -22,7 +22,7 @@ class Welcome(Dialog):
     def __init__(self) -> None:
         super().__init__()
         self.offers: Rows[Offer] = Rows(_draw_offer, lambda index, width: [Text()] * bool(index))
-        self.offers.entitle("There is no knowledge base here yet")
+        self.offers.entitle("There is no knowledge base here yet", "↑ ↓ and enter")
         self.offers.show(
             [
                 Choice("Create one", "A Spektacular base; you see its files first.", self._create),

@@ -25,6 +25,7 @@ from spek_tui.tui.outline import Folder, entry_scope
 from spek_tui.tui.pages.entry import linked_address
 from spek_tui.tui.pages.explanation import explanation_page
 from spek_tui.tui.pages.folder import folder_page
+from spek_tui.tui.pages.help import first_steps
 from spek_tui.tui.screens.dialogs import Choice, Picker, Viewer
 from spek_tui.tui.tabs.tab import Tab
 from spek_tui.tui.widgets.field import Field
@@ -218,6 +219,8 @@ class Browse(Tab):
             self.reader.present("", ())
         elif isinstance(node, Folder):
             page = folder_page(node, self.spek.session.loaded.is_set())
+            if node.shelf is None and node.count:
+                page += first_steps(self.spek.settings.keymap)
             self.reader.present("/".join(node.key), page)
         else:
             self.reader.read(node)

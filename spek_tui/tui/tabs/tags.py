@@ -10,15 +10,16 @@ from textual import on
 
 from spek_tui.core.model import Entry, Progress
 from spek_tui.curation.tagging import TagUse, plan_replace_tag, tag_completions, tag_uses
-from spek_tui.markdown.text import plural
+from spek_tui.markdown.text import fold, plural
 from spek_tui.tui.drawing import bar, fit, label, shortened, spread
 from spek_tui.tui.keys import bindings
-from spek_tui.tui.screens.dialogs import Choice, Picker
 from spek_tui.tui.screens.form import Form
 from spek_tui.tui.screens.preview import Planner, propose
 from spek_tui.tui.tabs.listing import ListTab
 from spek_tui.tui.widgets.field import Field
 from spek_tui.tui.widgets.rows import Rows
+
+_MERGES = "(a tag in use merges them)"
 
 
 class Tags(ListTab[TagUse]):
@@ -27,18 +28,29 @@ class Tags(ListTab[TagUse]):
     def __init__(self) -> None:
         self.carriers: Rows[Entry] = Rows(_draw_entry, classes="pane detail")
         super().__init__(Rows(self._draw_tag), self.carriers)
+        self._part = ""
 
     @property
     def entry(self) -> Entry | None:
         return self.carriers.current if self.carriers.has_focus else None
 
+    def inputs(self) -> object:
+        return self.spek.session.base, self._part
+
     def survey(self) -> Callable[[Progress], Sequence[TagUse]]:
-        return lambda _: tag_uses(self.spek.session.base)
+        base, part = self.spek.session.base, self._part
+        return lambda _: [use for use in tag_uses(base) if part in fold(use.tag)]
 
     def identity(self, item: TagUse) -> object:
         return item.tag
 
     def summary(self) -> tuple[object, str, Text]:
+        if self._part:
+            return (
+                "",
+                f"containing {self._part}",
+                label("None does. Esc shows them all.", "muted"),
+            )
         variants = sum(use.variant_of is not None for use in self.items)
         empty = label("No entry has a tag yet. Press 2: the audit proposes some.", "muted")
         return "", plural(variants, "likely variant") if variants else "", empty
@@ -62,7 +74,7 @@ class Tags(ListTab[TagUse]):
         return not (action in ("rename", "delete") and self.carriers.has_focus)
 
     def why_not(self, action: str) -> str:
-        return "" if self.items else "There are no tags yet."
+        return "" if self.items or (self._part and action == "narrow") else "There is no tag here."
 
     @on(Rows.Chosen)
     def _chosen(self, event: Rows.Chosen) -> None:
@@ -71,24 +83,43 @@ class Tags(ListTab[TagUse]):
         elif entry := self.carriers.current:
             self.spek.main.open(entry)
 
-    def action_find(self) -> None:
-        choices = [Choice(use.tag, str(len(use.entries)), n) for n, use in enumerate(self.items)]
-        self.app.push_screen(Picker("Go to a tag", choices, self.rows.go_to))
+    def action_narrow(self) -> None:
+        if self._part:
+            self._narrow("")
+        else:
+            self.app.push_screen(Form([Field("Show the tags that contain")], self._narrow))
+
+    def _narrow(self, part: str) -> None:
+        self._part = fold(part.strip())
+        self.update()
+
+    def back(self) -> bool:
+        if super().back():
+            return True
+        if narrowed := bool(self._part):
+            self._narrow("")
+        return narrowed
 
     def action_rename(self) -> None:
         if use := self.rows.current:
-            complete = partial(tag_completions, self.spek.session.base.vocabulary)
-            title = f"Rename {use.tag} to (a tag in use merges them)"
-            field = Field(title, use.variant_of or use.tag, complete=complete)
-            field.select_on_focus = True
+            field = self._field(f"Rename {use.tag} to {_MERGES}", use.variant_of or use.tag)
             self.app.push_screen(Form([field], partial(self._planner, use.tag)))
+
+    def action_rename_any(self) -> None:
+        fields = [self._field("Rename the tag"), self._field(f"To {_MERGES}")]
+        self.app.push_screen(Form(fields, self._planner))
+
+    def _field(self, title: str, tag: str = "") -> Field:
+        field = Field(title, tag, "", partial(tag_completions, self.spek.session.base.vocabulary))
+        field.select_on_focus = True
+        return field
 
     def action_delete(self) -> None:
         if use := self.rows.current:
             propose(self.spek, self._planner(use.tag, None))
 
     def _planner(self, old: str, new: str | None) -> Planner:
-        return lambda: plan_replace_tag(self.spek.session.base, old, new)
+        return lambda: plan_replace_tag(self.spek.session.base, old.rstrip(", "), new)
 
 
 def _draw_entry(entry: Entry, width: int) -> list[Text]:

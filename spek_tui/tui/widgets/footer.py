@@ -39,9 +39,9 @@ class Footer(Lines):
                 hint.apply_meta({"key": key})
                 hints[binding.id] = hint
         order = sorted(hints, key=self._urgency)
-        right = Text.assemble(
-            *(hints[name] for name in _PINNED[: 1 + (width > 90)] if name in hints)
-        )
+        pinned = [hints[name] for name in _PINNED if name in hints]
+        roomy = width > 90 or sum(hint.cell_len for hint in hints.values()) < width
+        right = Text.assemble(*pinned[: 1 + roomy])
         left = Text()
         for name in order:
             if (

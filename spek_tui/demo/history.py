@@ -1,0 +1,37 @@
+"""A past for the sample: one commit, and an agent's work since, for the Changes tab to show."""
+
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from spek_tui.core.change import Draft
+from spek_tui.core.errors import SpekError
+from spek_tui.project import Project
+
+_NEW = "gotchas/index-locks.md"
+_EDITED = {
+    "gotchas/db-timeouts.md": (b"| Workers | 30 s | 25 s |", b"| Workers | 60 s | 55 s |"),
+    "conventions/deadlines.md": (b", so that the innermost call fails first and can say why", b""),
+}
+_COMMIT = ("-c", "user.name=Demo", "-c", "user.email=demo@example.com", "commit", "-m", "Start")
+
+
+def add_history(root: Path) -> None:
+    """Without git or a journal the demo still runs, and its Changes tab says what is missing."""
+    project = Project.at(root)
+    store, agent = project.sources[0].store, Draft()
+    today = {path: store.read(path) for path in (_NEW, *_EDITED)}
+    store.delete(_NEW)
+    for path, wording in _EDITED.items():
+        store.write(path, today[path].replace(*wording))
+    # None of the person's settings: they could sign the commit or run a hook.
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    clean |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    with suppress(OSError, subprocess.CalledProcessError):
+        for step in (("init", "--template="), ("add", "--force", "."), _COMMIT):
+            subprocess.run(["git", *step], cwd=root, env=clean, check=True, capture_output=True)
+    for path, data in today.items():
+        agent.write(store, path, data)
+    with suppress(SpekError):
+        project.writer.apply(agent.change("Record what the last plan taught"), "agent")

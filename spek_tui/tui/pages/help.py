@@ -1,0 +1,30 @@
+"""The keys, as the person has mapped them."""
+
+from collections.abc import Iterable
+
+from spek_tui.tui.drawing import label
+from spek_tui.tui.keys import TABS, reference
+from spek_tui.tui.pages.page import Section, paragraphs, table
+
+_FIRST = ("main.search", *(f"main.{tab.lower()}" for tab in list(TABS)[1:]), "main.help")
+
+
+def keys_page(keymap: dict[str, str], first: str) -> list[Section]:
+    """Every key, starting with the section of that title."""
+    sections, page = reference(keymap), list[Section]()
+    for title in sorted(sections, key=lambda title: title != first):
+        page += [
+            paragraphs(*[""] * bool(page), label(title, "subheading")),
+            _table((f"{keys:<12}", what) for keys, what, _ in sections[title]),
+        ]
+    return page
+
+
+def first_steps(keymap: dict[str, str]) -> list[Section]:
+    rows = (row for section in reference(keymap).values() for row in section)
+    steps = ((keys.partition(" ")[0], what) for keys, what, name in rows if name in _FIRST)
+    return [paragraphs("", label("Start here", "bold")), _table(steps)]
+
+
+def _table(rows: Iterable[tuple[str, str]]) -> Section:
+    return table([(label(keys, "key"), label(what)) for keys, what in rows])
