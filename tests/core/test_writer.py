@@ -1,6 +1,8 @@
+import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from spek_tui.core import journal
 from spek_tui.core.change import plan
 from spek_tui.core.errors import ConflictError, SpekError
+from spek_tui.core.locks import locked
 from spek_tui.project import Project
 from spek_tui.stores.file import FileStore
 from tests.support import KNOWLEDGE, files_under, make_project, write_files
@@ -173,3 +176,16 @@ def test_a_refused_tag_edit_names_the_file_and_line(tmp_path):
     entry = make_project(tmp_path, {"a.md": "---\ntags: [a\n---\n# T"}).entry("a.md")
     with pytest.raises(SpekError, match=r"a\.md, line 2"):
         plan("Tag", lambda draft: entry.layout.retag(draft, entry, lambda tags: [*tags, "b"]))
+
+
+@pytest.mark.parametrize("age", [0, 60])
+def test_a_free_lock_is_left_to_an_earlier_waiter_unless_that_has_died(monkeypatch, age):
+    folder = journal.state_folder() / "locks"
+    ticket = write_files(folder, {(name := f"{journal.state_key('x')}.1-1"): ""}) / name
+    os.utime(ticket, (0, now := time.time()))
+    monkeypatch.setattr(time, "time", lambda: now + age)
+    waits = []
+    monkeypatch.setattr(time, "sleep", lambda _: waits.append(ticket.unlink()))
+    with locked(["x"], 30):
+        assert len(waits) == (0 if age else 1)
+        assert not list(folder.glob("*.*"))

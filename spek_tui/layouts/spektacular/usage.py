@@ -127,7 +127,10 @@ def update(
 
     try:
         listed = list_names(source).listing.versions.keys()
-        created = _created(root, listed - parsed(_saved(source)).keys() - DESCRIPTIONS.keys())
+        known = parsed(_saved(source)).keys()
+        created = _created(root, listed - known - DESCRIPTIONS.keys())
+        if not paths and not created and known <= listed:
+            return
         # Spektacular's lock starves those who wait for it, so only one of ours does at a time,
         # and holds it just to swap the file.
         with locked([str(file)], QUEUE_SECONDS):
