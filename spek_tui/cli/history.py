@@ -1,6 +1,5 @@
 """`undo` and `history`: the journal."""
 
-import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Annotated
@@ -98,13 +97,17 @@ def _show_one(project: Project, record: Record, as_json: bool) -> None:
 
 
 def _clear(project: Project, yes: bool) -> None:
-    journal = project.writer.journal
-    if not os.path.exists(journal.file):
+    writer = project.writer
+    tell(*writer.take_notices())
+    if writer.journal.is_absent:
         emit("The history is already empty.")
         return
-    confirm("Clear the history? Entries stay as they are, but nothing can be undone.", yes)
-    journal.clear()
+    confirm("Clear the history? Entries and drafts stay, but nothing can be undone.", yes)
+    writer.clear_history()
     emit("The history is cleared.")
+    drafts = writer.journal.folder / "drafts"
+    if any(drafts.glob("*")):
+        tell(f"Your drafts are still in {drafts}.")
 
 
 def _action(file: FileChange) -> str:

@@ -95,6 +95,15 @@ class Journal:
     def is_flagged(self) -> bool:
         return os.path.exists(self._flag)
 
+    @property
+    def is_absent(self) -> bool:
+        """Not so if we are merely forbidden to look."""
+        try:
+            os.stat(self.file)
+        except OSError as error:
+            return not isinstance(error, PermissionError)
+        return False
+
     def others_flagged(self) -> Iterator[Journal]:
         for flag in self.folder.parent.glob(f"*/{_WRITING}"):
             with suppress(OSError):
@@ -203,9 +212,10 @@ class Journal:
                 self._flag.unlink(missing_ok=True)
 
     def clear(self) -> None:
-        """Forget everything. This works on a damaged journal too."""
+        """This works on a damaged journal too. Drafts stay: they are work, not history."""
         try:
-            self.file.unlink(missing_ok=True)
+            for file in (self.file, Path(f"{self.file}-journal"), self._flag):
+                file.unlink(missing_ok=True)
         except OSError as error:
             raise SpekError(
                 f"Cannot remove {self.file}: {error.strerror}.",
@@ -214,14 +224,12 @@ class Journal:
 
     def history(self) -> list[Record]:
         """Newest first."""
-        return self._records("state != 'pending'")
+        return [] if self.is_absent else self._records("state != 'pending'")
 
     def pending(self) -> list[Record]:
-        return self._records("state = 'pending'")
+        return self._records("state = 'pending'") if os.path.exists(self.file) else []
 
     def _records(self, condition: str) -> list[Record]:
-        if not os.path.exists(self.file):
-            return []
         with self.transaction() as database:
             rows = database.execute(
                 "SELECT id, at, title, actor, state, undoes FROM changes "

@@ -16,6 +16,7 @@ from spek_tui.core.store import Store
 
 LOCK_SECONDS = 30
 START_LOCK_SECONDS = 2
+_HALF_WRITTEN = "A change was interrupted, and may be half written: check your files."
 
 
 class Writer:
@@ -53,9 +54,17 @@ class Writer:
         try:
             if self.journal.is_flagged or self.journal.pending():
                 with _write_lock(START_LOCK_SECONDS):
-                    self._roll_back_pending(self.journal)
+                    try:
+                        self._roll_back_pending(self.journal)
+                    except SpekError as error:
+                        self._notices.append(f"{_HALF_WRITTEN} {error}")
         except SpekError as error:
             self._notices.append(str(error))
+
+    def clear_history(self) -> None:
+        """Waits for a write in progress, which needs its record to be rolled back."""
+        with _write_lock(LOCK_SECONDS):
+            self.journal.clear()
 
     def take_notices(self) -> list[str]:
         """What recovery did since the last call, for a front end to tell the person."""

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from spek_tui.core import journal
+from spek_tui.cli import main
+from spek_tui.core import journal, writer
 from spek_tui.core.crash import report_crash
 from spek_tui.core.drafts import KeptDraft
+from spek_tui.core.errors import SpekError
+from spek_tui.core.locks import locked
 from spek_tui.curation.audit.declines import Declines
 from tests.core.faults import tree
 from tests.core.test_writer import change, undo
@@ -61,3 +64,30 @@ def test_nobody_else_can_reach_a_draft_or_a_crash_report(tmp_path):
     report_crash(ValueError("private"))
     for path in (kept.folder, journal.state_folder() / "last-crash.txt"):
         assert path.stat().st_mode & 0o077 == 0
+
+
+def test_clearing_the_history_keeps_drafts_and_says_where(frozen, capsys):
+    (draft := KeptDraft(frozen.writer.journal, "a.md")).begin(b"unsaved")
+    assert main(["-C", str(frozen.root), "history", "--clear", "--yes"]) == 0
+    assert str(draft.file.parents[1]) in capsys.readouterr().err
+    assert (frozen.writer.journal.history(), draft.text()) == ([], b"unsaved")
+
+
+def test_the_history_is_not_cleared_under_a_writer(frozen, monkeypatch):
+    monkeypatch.setattr(writer, "LOCK_SECONDS", 0)
+    with locked(["writes"], 0), pytest.raises(SpekError, match="has been writing"):
+        frozen.writer.clear_history()
+    assert frozen.writer.journal.history()
+
+
+def test_a_journal_out_of_reach_is_not_taken_for_an_empty_one(frozen, monkeypatch):
+    folder = str(frozen.writer.journal.folder)
+
+    def forbid(path, *, real=os.stat, **options):
+        if str(path).startswith(folder):
+            raise PermissionError(13, "Permission denied")
+        return real(path, **options)
+
+    monkeypatch.setattr(os, "stat", forbid)  # Modes do not stop root.
+    with pytest.raises(SpekError, match="Cannot use the journal"):
+        frozen.writer.journal.history()

@@ -9,6 +9,7 @@ from itertools import count
 import filelock  # noqa: F401  Loaded once here, rather than in every forked process.
 import pytest
 
+from spek_tui.cli import main
 from spek_tui.core.change import plan
 from spek_tui.core.errors import ConflictError, SpekError
 from spek_tui.core.journal import state_folder
@@ -276,3 +277,13 @@ def test_a_rename_of_case_alone_is_refused(root):
     project = fresh(root)
     with pytest.raises(SpekError, match="already exists"):
         plan_move(project.load(), project.entry("b.md"), project.sources[0], "B.md")
+
+
+def test_a_crash_that_a_damaged_journal_cannot_roll_back_is_told(root, capsys):
+    project = fresh(root)
+    crash_midway(project, change(project, EDITS))
+    project.writer.journal.file.write_bytes(b"not a database" * 100)
+    for command in (["tag", "list"], ["history", "--clear", "--yes"]):
+        assert main(["-C", str(root), *command]) == 0
+        assert "may be half written" in capsys.readouterr().err
+    assert Project.open(root).writer.take_notices() == []
