@@ -69,11 +69,7 @@ def apply(project: Project, change: Change, *, agreed: bool = False) -> None:
 
 
 def masked_diff(project: Project, file: FileChange) -> str:
-    lines = unified(file, one_line(project.label(file))).removesuffix("\n").split("\n")
-    # Without the signs, so that a key that runs over several lines is still one key.
-    masked = mask_secrets("\n".join(line[1:] for line in lines[2:])).split("\n")
-    lines[2:] = [line[0] + text for line, text in zip(lines[2:], masked, strict=False)]
-    return "\n".join([*lines, ""])
+    return unified(file, one_line(project.label(file)), mask=True)
 
 
 def diff_lines(project: Project, files: Iterable[FileChange]) -> Iterator[Text]:

@@ -112,7 +112,7 @@ def masked(hunk: list[DiffLine]) -> list[DiffLine]:
     ]
 
 
-def unified(file: FileChange, label: str) -> str:
+def unified(file: FileChange, label: str, *, mask: bool = False) -> str:
     """The diff as `git diff` would print it."""
     before = "/dev/null" if file.before is None else f"a/{label}"
     after = "/dev/null" if file.after is None else f"b/{label}"
@@ -123,7 +123,7 @@ def unified(file: FileChange, label: str) -> str:
         old = [line.old_number for line in hunk if line.old_number]
         new = [line.new_number for line in hunk if line.new_number]
         lines.append(f"@@ -{(old or [0])[0]},{len(old)} +{(new or [0])[0]},{len(new)} @@\n")
-        for line in hunk:
+        for line in masked(hunk) if mask else hunk:
             unended = "" if line.text.endswith("\n") else "\n\\ No newline at end of file\n"
             lines.append(line.sign + line.text + unended)
     return "".join(lines)

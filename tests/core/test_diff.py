@@ -41,3 +41,11 @@ def test_unified():
         "--- /dev/null\n+++ b/a.md\n@@ -0,0 +1,1 @@\n+caf\\xe9\n\\ No newline at end of file\n"
     )
     assert unified(file(b"\0", None), "a.png") == "Binary files a/a.png and /dev/null differ\n"
+
+
+def test_a_key_over_several_lines_is_masked_only_on_request():
+    kind = "RSA PRIVATE KEY-----"
+    added = file(None, f"-----BEGIN {kind}\n{'MIIEowIBAAKCAQEA' * 4}\n-----END {kind}\n".encode())
+    plain, hidden = unified(added, "a.md"), unified(added, "a.md", mask=True)
+    assert "AKCAQEA" in plain and "AKCAQEA" not in hidden
+    assert [line[0] for line in hidden.splitlines()] == [line[0] for line in plain.splitlines()]
