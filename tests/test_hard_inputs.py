@@ -108,6 +108,12 @@ def test_a_broken_block_is_searched_reported_and_not_edited(base):
     assert odd.file.read_text() == text
 
 
+@pytest.mark.parametrize("text", ["\n---\ntags: [a]\n---\n# T\n", "---\ntags:[a]\n---\n# T\n"])
+def test_a_block_that_reads_as_text_gets_no_second_one_on_top(base, text):
+    with pytest.raises(SpekError, match=r"odd\.md, line \d: .*frontmatter"):
+        base(text).add_tag("b")
+
+
 def test_a_rule_at_the_top_is_no_frontmatter(base):
     odd = base(text := "---\n\n# T\n\ntext")
     assert odd.entry.read().body == text
@@ -136,6 +142,12 @@ def test_control_characters_never_reach_the_terminal(base, output):
     assert is_safe(output("tag", "add", odd.path, "b", "--dry-run"))
     assert json.loads(output("search", "zebra", "--json"))["hits"][0]["path"] == odd.path
     assert odd.file.read_text() == text
+
+
+def test_a_diff_shows_a_character_that_reverses_text(base, output):
+    odd = base("# T \u202e\n")
+    printed = output("tag", "add", odd.path, "b", "--dry-run")
+    assert "# T <U+202E>" in printed and is_safe(printed)
 
 
 @pytest.mark.parametrize("query", ["连接", "read-only", "a:b", '"', "c++", "(", "*"])
@@ -208,7 +220,7 @@ def test_aliases_are_never_expanded(base, key):
     levels = "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n}, ' * 9}]\n" for n in range(9))
     odd = base(f"---\nk0: &k0 [x]\n{levels}{key}: *k9\n---\n# Zebra\n")
     assert odd.finds("zebra") and not odd.entry.tags
-    assert odd.findings() or key != "tags"
+    assert key != "tags" or any("not a flat list" in f.reason for f in odd.findings())
     tracemalloc.start()
     try:
         assert odd.entry.title == "Zebra"

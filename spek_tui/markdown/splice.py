@@ -24,6 +24,10 @@ _GAP = r"(?:\s|#[^\n]*+)*+"
 _COMMA_AHEAD = re.compile(rf"({_GAP}),[ \t]*")
 # YAML breaks or skips at these where an editor shows nothing, so lines cannot be trusted.
 _UNSEEN_BREAK = re.compile("\r(?!\n)|[\x85\u2028\u2029]|^\ufeff")
+_RULED_OFF = re.compile(
+    rb"(\s*+)---[ \t]*+(?:[\r\n]++[^\r\n]*+){1,60}?[\r\n]++---[ \t]*+(?![^\r\n])"
+)
+_FIELD = re.compile(rb"[\r\n](?:[\"']?((?i:tags))[\"']?[ \t]*+:|[a-z][\w-]*+:\s)")
 _COMMENTED = re.compile(r"([ \t]*,)?([ \t]+#[^\r\n]*)")
 
 
@@ -39,7 +43,9 @@ def set_tags(data: bytes, tags: Sequence[str]) -> bytes:
             start, end = salvage(text) or (0, 0)
             return text[:start] + splice_tags(text[start:end], tags, newline) + text[end:]
 
-        return _edit_block(data, splice_salvaged)
+        edited = _edit_block(data, splice_salvaged)
+        if read_frontmatter(edited).tags == tags:
+            return edited
     return edit_frontmatter(data, lambda text, newline: splice_tags(text, tags, newline))
 
 
@@ -59,8 +65,23 @@ def edit_frontmatter(data: bytes, edit: Callable[[str, str], str]) -> bytes:
         raise YamlError("it is not UTF-8 text")
     newline = newline_of(data)
     text = edit("", newline)
-    added = f"---{newline}{text}---{newline}{newline}".encode() if text else b""
-    return data[: block.body_start] + added + data[block.body_start :]
+    if not text:
+        return data
+    head, body = data[: block.body_start], data[block.body_start :]
+    _refuse_second_block(body)
+    return head + f"---{newline}{text}---{newline}{newline}".encode() + body
+
+
+def _refuse_second_block(body: bytes) -> None:
+    """What reads as text between two rules may have been meant as frontmatter."""
+    if found := _RULED_OFF.match(body):
+        fields = _FIELD.findall(found[0])
+        if any(fields) or len(fields) > 1:
+            if found[1]:
+                raise YamlError("blank space comes before its frontmatter")
+            if b"\n" not in found[0]:
+                raise YamlError("its lines end in CR alone")
+            raise YamlError("its frontmatter is not a set of 'key: value' lines", 2)
 
 
 def _edit_block(data: bytes, edit: Callable[[str, str], str]) -> bytes:

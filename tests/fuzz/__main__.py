@@ -25,7 +25,6 @@ _CODE = tuple(str(Path(__file__).parents[2] / folder) for folder in ("spek_tui",
 _GROWN_BYTES = 8000
 _GROWTH = 4
 _WORST_SLOWDOWN = 10
-_NOTICEABLE_SECONDS = 0.3
 _PATIENCE_SECONDS = 3
 
 
@@ -70,7 +69,7 @@ def attempts(rng, target):
 
         def grow(head=head, unit=unit, times=times, tail=tail):
             large = seconds_for(target, head + unit * times * _GROWTH + tail)
-            if large > _NOTICEABLE_SECONDS:
+            if large > target.allowance:
                 small = seconds_for(target, head + unit * times + tail)
                 assert large < small * _WORST_SLOWDOWN, f"{small:.2f} s grew to {large:.2f} s"
 

@@ -46,6 +46,8 @@ DOCUMENTS = [*PROSE * 4, *BLOCKS, *FILES]
 class Target(NamedTuple):
     run: object
     seeds: list
+    allowance: float = 0.3
+    """Seconds under which it does not matter how the time grows."""
 
 
 def frontmatter(data):
@@ -155,7 +157,7 @@ def all_targets(scratch: Path) -> dict[str, Target]:
         "topics": Target(topic_file, TOPICS),
         "secrets": Target(secrets, PROSE),
         "renderer": Target(renderer, PROSE),
-        "diff": Target(differences, DOCUMENTS),
+        "diff": Target(differences, DOCUMENTS, allowance=1.5),  # Quadratic, up to its own bound.
         "query": Target(search, [b'refund tag:pay store:"shop" tier:repo category:gotchas c++']),
         "proposals": Target(
             lambda data: read_proposals(data, base, "proposals.json"),

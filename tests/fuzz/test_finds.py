@@ -22,6 +22,11 @@ def test_tags_merged_in_from_another_key_are_not_edited_there():
         set_tags(b"---\nbase: &b {tags: [a]}\n<<: *b\n---\n", ["a", "c"])
 
 
+def test_an_edit_of_salvaged_tags_that_would_not_read_back_is_refused():
+    with pytest.raises(YamlError, match="cannot be read"):
+        set_tags(b"---\ntitle: a: b\ntags:tags: a, b\n---\n", ["c"])
+
+
 def test_a_code_span_never_opens_inside_a_run_of_backticks():
     assert [link.target for link in links("a ``[b](c.md)` d")] == ["c.md"]
 

@@ -147,9 +147,20 @@ def test_a_file_with_no_tags_gains_them(before, after):
         (b"---\ntags: [a]\n# T", 1, "no closing"),
         (b"---\nt: \xe9\ntags: [a]\n---\n", 1, "not UTF-8"),
         ("# T".encode("utf-16"), 1, "not UTF-8"),
+        (b"\xef\xbb\xbf\r\n---\r\ntags: [a]\r\n---\r\n# T", 1, "blank space"),
+        (b" ---\nowner: x\nday: y\n---", 1, "blank space"),
+        (b"---\rtags: [a]\r---\r# T", 1, "CR alone"),
+        (block("tags:[a, c]"), 2, "key: value"),
+        (block('"tags": [a'), 2, "key: value"),
+        (block("last updated: x\ntags: [a"), 2, "key: value"),
     ],
 )
 def test_an_unsafe_edit_is_refused_with_its_line_and_cause(data, line, cause):
     with pytest.raises(YamlError, match=cause) as refusal:
         set_tags(data, ["b"])
     assert refusal.value.line == line
+
+
+def test_prose_between_two_rules_gains_a_block():
+    prose = b"---\n\n# T\n\nSome text.\nnote: and more\n\n---\n\ntags: in the text\n"
+    assert set_tags(prose, ["b"]) == b"---\ntags: [b]\n---\n\n" + prose

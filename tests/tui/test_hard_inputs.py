@@ -1,5 +1,6 @@
 """The files of `tests/test_hard_inputs.py` that only the app can show to be harmless."""
 
+import pytest
 from rich.cells import cell_len
 
 from spek_tui.markdown.text import is_safe
@@ -13,7 +14,7 @@ pytestmark = every_layout
 
 async def test_markup_controls_and_wide_text_show_as_written(sample, tmp_path):
     title, shown = "[@click=app.quit]x[/] [/ \x1b[2J", "[@click=app.quit]x[/] [/ ␛[2J"
-    text = note(title, "数据库连接超时 \u202e", '"[b]\\e"')
+    text = note(f"{title} \u202e", "数据库连接超时", '"[b]\\e"')
     async with running(sample.make(tmp_path, {"[i]\x1b.md": text})) as user:
         await user.search("连接")
         assert shown in user.text("#results") and shown in user.text("#reader")
@@ -23,12 +24,14 @@ async def test_markup_controls_and_wide_text_show_as_written(sample, tmp_path):
         await user.type("more")
         await user.press("enter")
         assert "[i]␛.md" in user.text() and is_safe(user.text())
+        assert f"# {shown} <U+202E>" in user.text()
         for key in "y23456":
             await user.press(key)
             assert is_safe(user.text()) and not user.has_quit
 
 
-async def test_another_branch_keeps_the_entry_and_the_scroll(sample, tmp_path, live_reload):
+@pytest.mark.parametrize("way", ["checkout", "rename"])
+async def test_a_replaced_file_keeps_the_entry_and_the_scroll(sample, tmp_path, live_reload, way):
     long = note("Long", "\n\n".join(f"Paragraph {n} of zebra." for n in range(100)))
     sample.make(tmp_path, {"long.md": long.replace("# Long", "# Lung")})
     commit_all(tmp_path)
@@ -39,7 +42,12 @@ async def test_another_branch_keeps_the_entry_and_the_scroll(sample, tmp_path, l
         await user.search("zebra")
         await user.press("enter", "pagedown")
         shown = user.text("#reader")
-        git(tmp_path, "checkout", "other")
+        if way == "checkout":
+            git(tmp_path, "checkout", "other")
+        else:
+            saved = sample.file(tmp_path, "long.md.tmp")
+            saved.write_text(long.replace("# Long", "# Lung"))
+            saved.replace(saved.with_suffix(""))
         await user.until(lambda: "Lung" in user.text("#results"))
         await user.settle()
         assert user.text("#reader") == shown and "Paragraph 0 " not in shown
