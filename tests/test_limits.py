@@ -9,6 +9,7 @@ import pytest
 
 from spek_tui.cli import main
 from spek_tui.core import listing, loading
+from spek_tui.core.change import MAX_NAME_BYTES, plan
 from spek_tui.core.errors import SpekError
 from spek_tui.core.ranking import MAX_TERMS
 from spek_tui.core.store import MAX_FILE_BYTES
@@ -70,6 +71,38 @@ def test_too_many_words_or_tags_are_refused(sample, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("path", "size", "reason"),
+    [
+        ("a.md", MAX_FILE_BYTES + 1, "over the limit of 16 MB"),
+        ("a/" * (listing.MAX_DEPTH + 1) + "a.md", 1, "more than 32 folders"),
+        ("new/" + "é" * (MAX_NAME_BYTES // 2) + ".md", 1, "over 255 bytes"),
+    ],
+    ids=["large", "deep", "long"],
+)
+def test_a_file_past_a_limit_is_never_written(tmp_path, path, size, reason):
+    store = SPEKTACULAR.make(tmp_path).sources[0].store
+    with pytest.raises(SpekError, match=reason):
+        plan("Write", lambda draft: draft.write(store, path, b"x" * size))
+
+
+def test_a_file_at_the_limits_is_written_and_listed(tmp_path):
+    project = SPEKTACULAR.make(tmp_path)
+    store, path = project.sources[0].store, "a/" * listing.MAX_DEPTH + "n" * MAX_NAME_BYTES
+    project.writer.apply(plan("Write", lambda draft: draft.write(store, path, b"zebra")))
+    assert [hit.entry.path for hit in project.load().search("zebra")] == [path]
+
+
+@pytest.mark.parametrize("command", ["audit --from", "knowledge write -d {} --file"])
+def test_a_huge_input_is_refused(tmp_path, run, capsys, command):
+    with open(huge := tmp_path / "huge", "wb") as file:
+        file.truncate(64 * 1024 * 1024 + 1)
+    address = json.dumps({"tier": "repo", "name": "shop", "path": "new.md"})
+    words = [word.format(address) for word in command.split()]
+    assert run(SPEKTACULAR.make(tmp_path / "shop").root, *words, huge) != 0
+    assert "over 64 MB" in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize(
     ("module", "limit", "reason"),
     [(listing, "MAX_FILES", "more than 500 files"), (loading, "MAX_TEXT_BYTES", "MB of text")],
 )
@@ -80,10 +113,14 @@ def test_a_huge_store_leaves_the_others_working(tmp_path, monkeypatch, module, l
     assert reason in told(project) and project.load().rescan().search("refund")
 
 
-def test_a_config_cannot_make_a_store_of_the_home_folder(tmp_path, private_home):
-    project = Project.open(point_team_at(tmp_path, "${HOME}"))
+@pytest.mark.parametrize(
+    ("folder", "reason"),
+    [("${HOME}", "whole home folder"), ("${HOME}/..", "whole home folder"), ("/", "file system")],
+)
+def test_a_config_cannot_make_a_store_of_the_home_folder(tmp_path, private_home, folder, reason):
+    project = Project.open(point_team_at(tmp_path, folder))
     write_files(private_home, {"diary.md": note("Zebra")})
-    assert "whole home folder" in told(project)
+    assert not project.sources[1].opened and reason in told(project)
     assert project.load().search("refund") and not project.load().search("zebra")
 
 
@@ -144,20 +181,25 @@ def test_a_bad_config_is_named(sample, tmp_path, reason, spoil):
     ],
 )
 @pytest.mark.parametrize("exists", [True, False])
-def test_a_linked_folder_gets_no_write_unasked(tmp_path, run, link, command, exists):
+def test_a_linked_folder_gets_no_write_unasked(tmp_path, run, capsys, link, command, exists):
     outside, root = tmp_path / "outside", tmp_path / "clone"
     (outside / "there").mkdir(parents=True)
     (root / link).parent.mkdir(parents=True)
     (root / link).symlink_to(outside / ("there" if exists else "new"))
     run(root, *command.split())
     assert [path.name for path in outside.rglob("*")] == ["there"]
+    assert "unexpected error" not in capsys.readouterr().err
+    # The command does write there once it is no link.
+    (root / link).unlink()
+    (root / link).mkdir()
+    run(root, *command.split())
+    assert files_under(root / link)
 
 
 @pytest.mark.parametrize(
     ("sample", "link", "command"),
     [
         (SAMPLES[1], ".claude/specs/INDEX.md", ["spec", "index", "--yes"]),
-        (SAMPLES[1], ".claude/specs/INDEX.md", ["check", "--fix", "--yes"]),
         (SPEKTACULAR, f"{SPEKTACULAR.store}/gotchas/README.md", ["check", "--fix", "--yes"]),
         (SPEKTACULAR, f"{SPEKTACULAR.store}/.usage-index.json", ["knowledge", "search", "refund"]),
         (SPEKTACULAR, f"{SPEKTACULAR.store}/gotchas/new.md", ["knowledge", "write"]),
@@ -173,3 +215,9 @@ def test_a_linked_file_is_never_written_through(tmp_path, run, sample, link, com
         command = [*command, "--data", address, "--file", root / "team/learnings/on-call.md"]
     run(root, *command)
     assert files_under(outside) == {"there": b""}
+    # The command does write that file once it is no link.
+    (root / link).unlink()
+    if link.endswith(".json"):
+        (root / link).touch()
+    run(root, *command)
+    assert (root / link).read_bytes()

@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 from spek_tui.core.disk import Form
 from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.listing import MAX_DEPTH
 from spek_tui.core.model import Fix
 from spek_tui.core.store import MAX_FILE_BYTES, Store, tidy_path
+
+MAX_NAME_BYTES = 255
 
 
 class FileChange(NamedTuple):
@@ -80,6 +83,8 @@ class Draft:
                 resource=path,
             )
         file = self._file(store, path)
+        if file.before is None and data is not None:
+            _require_creatable(file.path)
         self._files[store.root, file.path] = file._replace(after=data)
 
     def write_if_absent(self, store: Store, path: str, data: bytes) -> None:
@@ -92,6 +97,17 @@ class Draft:
     def change(self, title: str) -> Change:
         files = tuple(file for file in self._files.values() if file.before != file.after)
         return Change(title, files, cautions=tuple(self.cautions))
+
+
+def _require_creatable(path: str) -> None:
+    """No walk would list so deep a file, and a name that the disk refuses fails a rollback too."""
+    if path.count("/") > MAX_DEPTH:
+        fault = f"lies more than {MAX_DEPTH} folders deep"
+    elif any(len(name.encode(errors="replace")) > MAX_NAME_BYTES for name in path.split("/")):
+        fault = f"has a name of over {MAX_NAME_BYTES} bytes"
+    else:
+        return
+    raise SpekError(f"{path} {fault}.", "Choose a shorter path.", resource=path)
 
 
 def plan(title: str, *steps: Callable[[Draft], None]) -> Change:
