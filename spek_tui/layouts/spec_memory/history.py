@@ -40,6 +40,7 @@ def plan_archive(source: Source, name: str, summary: str, today: date | None = N
         raise SpekError(
             f"Cannot archive {file}: {copy} already exists.",
             f"Set its version to one that is not in {HISTORY}.",
+            code="already_exists",
             resource=file,
         )
     draft.write(store, copy, spec.files[file])
