@@ -93,7 +93,8 @@ def _place(project: Project, base: KnowledgeBase, finding: Finding) -> str:
     if not (address.path and shelf and shelf.source.opened):
         return str(address)
     file = FileChange(shelf.source.opened, entry.file if entry else address.path, None, None)
-    return project.label(file) + (f":{finding.line}" if finding.line else "")
+    within = f":{finding.line}" if finding.line else address.path.removeprefix(file.path)
+    return project.label(file) + within
 
 
 def _tally(findings: Sequence[Finding]) -> str:

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Annotated
 
 import typer
@@ -68,8 +70,10 @@ def _json(item: ContextItem) -> dict[str, object]:
 
 def _table(items: Sequence[ContextItem]) -> Iterator[str]:
     most = max(item.tokens for item in items)
-    for item in items:
-        note = f"  ({item.note})" if item.note else ""
-        yield f"{item.tokens:>7,}  {bar(item.tokens, most).plain}{item.entry.address}{note}"
+    for group, members in groupby(items, attrgetter("group")):
+        yield from filter(None, [group])
+        for item in members:
+            note = f"  ({item.note})" if item.note else ""
+            yield f"{item.tokens:>7,}  {bar(item.tokens, most).plain}{item.entry.address}{note}"
     loaded = plural(sum(bool(item.text) for item in items), "entry")
     yield f"{total_tokens(items):>7,}  tokens in all, estimated, from {loaded}"

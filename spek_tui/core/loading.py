@@ -81,9 +81,11 @@ def read_entry(source: Source, path: str) -> Entry:
     path = tidy_path(path)
     file = source.layout.file_of(path)
     if source.store.exists(file):
-        for entry in read_group(source, source.layout.group_files(source, file)):
-            if entry.path == path:
-                return entry
+        entries = read_group(source, source.layout.group_files(source, file))
+        if found := next((entry for entry in entries if entry.path == path), None):
+            return found
+        if inside := [entry.path for entry in entries if entry.file == file]:
+            raise NotFoundError(path, f"Name one entry of that file, such as {inside[0]}.")
     raise NotFoundError(path, f"`spek-tui search` finds the entries of {source.address}.")
 
 

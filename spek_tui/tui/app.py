@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import signal
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,6 +79,10 @@ class SpekApp(App[str]):
         return self.main
 
     async def on_mount(self) -> None:
+        if not self.is_headless:
+            with suppress(NotImplementedError):  # On Windows.
+                stop = partial(self.exit, return_code=128 + signal.SIGTERM)
+                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop)
         if self.settings.keymap:
             self.set_keymap(self.settings.keymap)
         if self._walk:

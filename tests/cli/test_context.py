@@ -18,7 +18,13 @@ def test_the_text_is_on_stdout_and_its_cost_on_stderr(cli, project):
         f"<!-- {store}/conventions/a.md -->\n{'a' * 39}\n\n"
         f"<!-- {store}/glossary/b.md -->\n\x1b[2J\n"
     )
-    assert [line.split()[0] for line in err.splitlines()] == ["10", "2", "12"]
+    assert [line.split()[0] for line in err.splitlines()] == [
+        "conventions",
+        "10",
+        "glossary",
+        "2",
+        "12",
+    ]
     assert "\x1b" not in cli("context", typed="").out
 
 

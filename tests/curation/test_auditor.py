@@ -275,3 +275,11 @@ def test_any_text_and_tags_give_sound_findings(tmp_path, title, body, tags):
         assert (found.tag in tags) != (found.kind == "missing")
         assert 0 < found.confidence <= 1
     assert all(tag.split() == [tag] for tag in auditor.suggest(title, body))
+
+
+def test_the_first_tag_of_a_base_is_not_pressed_on_entries_that_never_name_it(tmp_path):
+    text = "We pin {0}. A new {0} once broke us, so try {0} first."
+    first = {"gotchas/first.md": note("Upgrading Redis", text.format("Redis"), "redis")}
+    found = review(tmp_path, note("Upgrading Kafka", text.format("Kafka")), first, offer=3)
+    ticked = tags_of(filter(is_ticked, found))
+    assert "kafka" in ticked and "redis" not in ticked

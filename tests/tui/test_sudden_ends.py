@@ -59,3 +59,8 @@ def test_an_unexpected_error_restores_the_terminal_and_says_where_the_draft_is(e
 def test_a_hang_up_keeps_the_draft(end_edit):
     _, printed = end_edit(f"os.kill(os.getpid(), {signal.SIGHUP:d})")
     assert "unexpected error" not in printed
+
+
+def test_being_told_to_end_restores_the_terminal(end_edit):
+    restored, printed = end_edit(f"os.kill(os.getpid(), {signal.SIGTERM:d})")
+    assert restored and "unexpected error" not in printed

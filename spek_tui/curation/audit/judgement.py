@@ -21,6 +21,8 @@ _FURTHER_FROM = 0.5
 """Among tagged entries, one seldom lacks two tags: a second has to be much surer."""
 _MOST_MISSING = 5
 _LISTED = 0.6
+_HEARSAY = 0.4
+_ESTABLISHED = 3
 _SUREST, _SUREST_NEW = 0.95, 0.8
 _BY_PLACE = (1.15, 0.92, 0.88, 0.7)
 """An entry is about something, so its best candidate gains; few are about four things."""
@@ -64,8 +66,11 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
         count = max(count, offer)
     if not evidence.keys:
         found = [_as_first(evidence, *placed) for placed in enumerate(found[:count])]
-        found.sort(key=lambda verdict: -verdict.confidence)
-    return [Verdict(sure, without_spaces(tag)) for sure, tag in found[:count]]
+    verdicts = (
+        Verdict(min(sure, _HEARSAY) if _is_hearsay(evidence, tag) else sure, without_spaces(tag))
+        for sure, tag in found[:count]
+    )
+    return sorted(verdicts, key=lambda verdict: -verdict.confidence)
 
 
 def _worth_raising(evidence: Evidence, ranked: list[Verdict]) -> int:
@@ -85,6 +90,13 @@ def _distinct(evidence: Evidence, ranked: list[Verdict]) -> Iterator[Verdict]:
         if was_chosen or taken.isdisjoint(_openings(verdict.tag)):
             taken.update(_openings(verdict.tag))
             yield verdict
+
+
+def _is_hearsay(evidence: Evidence, tag: str) -> bool:
+    """With one or two tagged entries about, every entry has them for its nearest."""
+    word, profile = tag_term(tag), evidence.profile
+    is_named = word in profile.weights or word in profile.areas
+    return not is_named and evidence.carriers(tag_key(tag)) < _ESTABLISHED
 
 
 def _is_listed(evidence: Evidence, tag: str) -> bool:

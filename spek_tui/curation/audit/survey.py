@@ -12,7 +12,7 @@ from spek_tui.curation.audit.similarity import Packed, unit_vector
 from spek_tui.curation.audit.statistics import TagUse, WordUse
 from spek_tui.curation.audit.terms import key_term, tag_key, tag_term
 
-_PROGRESS_STEP = 25
+_PROGRESS_STEP = 5
 _BATCH = 5000
 """Entries whose whole text is counted before any is cut down, which bounds the memory."""
 _PROFILES_KEPT = 512

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from spek_tui.core.base import KnowledgeBase
-from spek_tui.core.change import Draft, read_or_none
+from spek_tui.core.change import Draft
 from spek_tui.core.errors import Notice, SpekError
 from spek_tui.core.layout import Layout
 from spek_tui.core.listing import Listing, Wanted
@@ -24,13 +22,11 @@ from spek_tui.layouts.spektacular.categories import (
     readme,
 )
 from spek_tui.layouts.spektacular.config import MARKER, Config, Declared, default_name
-from spek_tui.markdown.text import decode
+from spek_tui.layouts.spektacular.ignore import IGNORE_FILE, not_ignored, unused_lines
 from spek_tui.markdown.yamltext import scalar
 from spek_tui.stores.file import FileStore
 from spek_tui.stores.providers import configured_source
 
-IGNORE_FILE = ".spektacular_ignore"
-MAX_STARS = 6
 USAGE_INDEX = ".usage-index.json"
 
 # Schema 3 is the newest that a released Spektacular reads; it upgrades older ones itself.
@@ -111,24 +107,7 @@ class Spektacular(Layout):
         return listing
 
     def wanted(self, source: Source) -> Wanted | None:
-        try:
-            rules = read_or_none(source.store, IGNORE_FILE)
-        except SpekError:
-            return None  # The walk meets the same file, and the rest of the store still opens.
-        if not rules:
-            return None
-        from pathspec import GitIgnoreSpec  # Slow to import, and most stores ignore nothing.
-
-        patterns: list[Any] = []
-        for line in decode(rules).splitlines():
-            if line.replace("**", "*").count("*") > MAX_STARS:
-                continue  # Each one multiplies the time that a match can take.
-            try:
-                patterns += GitIgnoreSpec.from_lines([line.strip()]).patterns
-            except (ValueError, re.error):
-                continue  # Spektacular drops an invalid line too.
-        ignored = GitIgnoreSpec(patterns).match_file
-        return lambda path, is_folder: not ignored(f"{path}/" if is_folder else path)
+        return not_ignored(source)
 
     def entries(self, source: Source, files: Mapping[str, bytes]) -> Iterable[Entry]:
         for file, data in files.items():
@@ -143,7 +122,9 @@ class Spektacular(Layout):
         from spek_tui.layouts.spektacular.checks import check  # Not needed to open a project.
         from spek_tui.layouts.spektacular.unread import long_unread
 
-        return [*check(base, shelf, progress), *long_unread(shelf, self.config.max_age_days)]
+        yield from check(base, shelf, progress)
+        yield from long_unread(shelf, self.config.max_age_days)
+        yield from unused_lines(shelf.source)
 
     def details(self, base: KnowledgeBase, entry: Entry) -> Iterable[Detail]:
         from spek_tui.layouts.spektacular.unread import usage_details
