@@ -23,6 +23,7 @@ FIRST_WORD = QUERIES[0].split()[0]
 DOWN, CLEAR_LINE = "\x1b[B", "\x15"
 HELD_KEYS, HELD_RATE = 45, 30
 TYPING_PAUSE = 0.15
+STARTS_PER_PASS = 4
 
 
 def position(rank: int, hits: int) -> str:
@@ -79,9 +80,11 @@ def measure(root: Path, entries: int, passes: int, core: CoreFigures) -> list[Ro
             first_search(app, core, defaultdict(list))
             app.idle(1)
         for _ in range(passes):
-            run_empty(Path(home), samples)
             run_app(root, Path(home), core, samples)
-            run_empty(Path(home), samples)
+            for _ in range(STARTS_PER_PASS):
+                run_empty(Path(home), samples)
+                with open_app(root, Path(home)) as app:
+                    first_search(app, core, samples)
     got = {name: median(values) for name, values in samples.items()}
     large = entries >= 100_000
     result_target, key_target = (12, 0.15) if large else (2.5, 0.4)

@@ -283,3 +283,8 @@ def test_the_first_tag_of_a_base_is_not_pressed_on_entries_that_never_name_it(tm
     found = review(tmp_path, note("Upgrading Kafka", text.format("Kafka")), first, offer=3)
     ticked = tags_of(filter(is_ticked, found))
     assert "kafka" in ticked and "redis" not in ticked
+
+
+def test_one_word_is_not_proposed_in_two_forms(tmp_path):
+    text = note("Upgrading Kafka", "An upgrade is slow. Rehearse each upgrade before upgrading.")
+    assert len({"upgrade", "upgrading"} & set(tags_of(review(tmp_path, text, {}, offer=3)))) == 1

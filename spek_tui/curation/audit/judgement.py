@@ -104,7 +104,8 @@ def _is_listed(evidence: Evidence, tag: str) -> bool:
 
 
 def _openings(tag: str) -> tuple[str, ...]:
-    return (tag_term(tag), *tag_terms(tag)[:1])
+    """Without a silent e, so that `cache` meets `caching`."""
+    return tuple(word.removesuffix("e") for word in (tag_term(tag), *tag_terms(tag)[:1]))
 
 
 def _as_first(evidence: Evidence, place: int, verdict: Verdict) -> Verdict:

@@ -55,7 +55,7 @@ class Profile:
         self.words = list(chain.from_iterable(written))
         """The words outside code, as written."""
         # The file name mostly repeats the title, which is not to count as recurring.
-        self.phrases = _phrases(written[0] + written[2] + written[3])
+        self.phrases = _phrases(*(part[0] + part[2] + part[3] for part in (written, streams)))
         """Pairs of words that recur, by term."""
 
         def count(words: list[str]) -> Counter[str]:
@@ -127,8 +127,8 @@ def _listed_tags(text: str) -> dict[str, str]:
     return {tag_term(tag): tag for tag in tags}
 
 
-def _phrases(words: list[str]) -> dict[str, str]:
-    stream = list(map(term, words))
+def _phrases(words: list[str], stream: list[str]) -> dict[str, str]:
+    """`stream` has the term of each word."""
     usable = list(map(can_name, stream))
     starts = list(compress(range(len(stream)), map(and_, usable, usable[1:])))
     pairs = [stream[at] + stream[at + 1] for at in starts]

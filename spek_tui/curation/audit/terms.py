@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from operator import add
 from sys import intern
@@ -33,7 +33,7 @@ def _pairs(run: re.Match[str]) -> str:
     return f" {' '.join(text[at : at + 2] for at in range(max(len(text) - 1, 1)))} "
 
 
-@lru_cache(maxsize=1 << 16)
+@cache
 def term(token: str) -> str:
     """What `test`, `tests` and `testing` share."""
     if not token[0].isalnum():
@@ -82,7 +82,7 @@ SUBJECTS = {term(word): word for word in [*wordlists.SUBJECTS.split(), *wordlist
 AREAS = {term(area): frozenset(terms(signs)) for area, signs in wordlists.AREAS.items()}
 
 
-@lru_cache(maxsize=1 << 16)
+@cache
 def can_name(word: str) -> bool:
     """Whether a term could be a new tag, or half of one."""
     if word in SUBJECTS:
