@@ -35,7 +35,7 @@ from spek_tui.core.ranking import (
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.markdown.text import fold
 
-_MEMO_CELLS = 2_000_000
+_MEMO_CELLS = 1_000_000
 _MEMO_TERMS = 256
 # One long C call would hold the GIL against the thread that paints.
 _BATCH = 250
