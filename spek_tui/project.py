@@ -166,10 +166,7 @@ def plan_init(
         names = ", ".join(kind.name for kind in LAYOUTS)
         raise SpekError(f"There is no layout '{layout_name}'.", f"Use one of: {names}.")
     draft, agent = Draft(), installation.agent if installation else ""
-    if kind is Spektacular:
-        Spektacular.scaffold(root, draft, agent)
-    else:
-        kind.scaffold(root, draft)
+    kind.scaffold(root, draft, agent)
     if installation:
         installation.plan(draft)
     return draft.change(f"Set up a {kind.name} knowledge base" + (agent and f" for {agent}"))

@@ -40,7 +40,7 @@ class Installation:
 
     def plan(self, draft: Draft) -> None:
         for path, data in self._wanted.items():
-            now = draft.read(self._project, path) if draft.exists(self._project, path) else None
+            now = draft.read_or_none(self._project, path)
             if now is None or (_is_untouched(now) and not _alike(now, data)):
                 draft.write(self._project, path, data)
 

@@ -65,11 +65,14 @@ class Draft:
             self._files[key] = FileChange(store, key[1], data, data)
         return self._files[key]
 
+    def read_or_none(self, store: Store, path: str) -> bytes | None:
+        return self._file(store, path).after
+
     def exists(self, store: Store, path: str) -> bool:
-        return self._file(store, path).after is not None
+        return self.read_or_none(store, path) is not None
 
     def read(self, store: Store, path: str) -> bytes:
-        data = self._file(store, path).after
+        data = self.read_or_none(store, path)
         if data is None:
             raise NotFoundError(path, "It may have been moved or deleted just now.")
         return data

@@ -82,8 +82,8 @@ class Layout(ABC):
         return ()
 
     @classmethod
-    def scaffold(cls, root: Path, draft: Draft) -> None:
-        """Add the files that a new base needs, overwriting none."""
+    def scaffold(cls, root: Path, draft: Draft, agent: str = "") -> None:
+        """Add the files that a new base needs, overwriting none. `agent` is who will use it."""
         raise SpekError(
             f"There is nothing to set up for the {cls.name} layout.", "Choose another layout."
         )
@@ -127,7 +127,7 @@ class Layout(ABC):
 
     def details(self, base: KnowledgeBase, entry: Entry) -> Iterable[Detail]:
         """What the reader shows above an entry's text."""
-        return [Detail(name, value) for name, value in entry.fields.items()]
+        return ()
 
     def operations(self, base: KnowledgeBase, entry: Entry | None) -> Iterable[Operation]:
         """What only this tool can do, for the palette. `entry` is the one in view, if ours."""
@@ -154,20 +154,15 @@ class Layout(ABC):
     def new_path(self, source: Source, category: str, title: str) -> str:
         return f"{self.category_folder(source, category)}/{slug(title) or 'entry'}.md".lstrip("/")
 
-    def new_entry(
-        self, source: Source, path: str, title: str, tags: Sequence[str], body: str
-    ) -> bytes:
-        return set_tags(f"# {title}\n\n{body}".rstrip("\n").encode() + b"\n", tags)
-
     def new_entry_questions(self) -> Sequence[Question]:
         """What a new entry needs beyond its title, tags and text."""
         return ()
 
-    def answered_entry(
+    def new_entry(
         self, source: Source, path: str, title: str, tags: Sequence[str], body: str, *answers: str
     ) -> bytes:
-        """`new_entry`, for a layout that asks questions. A script may answer none."""
-        return self.new_entry(source, path, title, tags, body)
+        """`answers` are to `new_entry_questions`. A script may give none."""
+        return set_tags(f"# {title}\n\n{body}".rstrip("\n").encode() + b"\n", tags)
 
     def finish(self, draft: Draft) -> None:  # noqa: B027
         """The last step of a person's create, edit, move or delete: complete it, or refuse it."""
@@ -187,8 +182,7 @@ class Layout(ABC):
 
     def move(self, draft: Draft, entry: Entry, source: Source, path: str) -> None:
         """`source` may belong to another layout."""
-        data = self.document(entry, draft.read(entry.source.store, entry.file)).data
-        source.layout.create(draft, source, path, data)
+        source.layout.create(draft, source, path, own_bytes(draft, entry))
         self.remove(draft, entry)
 
     def retag(self, draft: Draft, entry: Entry, edit: TagEdit) -> None:
@@ -211,6 +205,18 @@ def editing(file: str) -> Iterator[None]:
             "Edit the file to mend that first.",
             resource=file,
         ) from error
+
+
+def own_bytes(draft: Draft, entry: Entry) -> bytes:
+    """The entry as `draft` has it, without the others of its file."""
+    return entry.layout.document(entry, draft.read(entry.source.store, entry.file)).data
+
+
+def require_writable(entry: Entry) -> None:
+    if not entry.writable:
+        raise SpekError(
+            f"{entry.path} is read-only here.", f"It belongs to the {entry.layout.name} tool."
+        )
 
 
 def require_free(draft: Draft, source: Source, file: str) -> None:

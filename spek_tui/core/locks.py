@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -15,13 +15,12 @@ _TICKET_SECONDS = 2
 
 
 @contextmanager
-def locked(places: Iterable[str], seconds: float) -> Iterator[None]:
+def locked(name: str, seconds: float) -> Iterator[None]:
     folder = state_folder() / "locks"
     with ExitStack() as held:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for place in sorted(set(places)):
-                _take_in_turn(held, folder / state_key(place), seconds)
+            _take_in_turn(held, folder / state_key(name), seconds)
         except OSError as error:
             raise SpekError(
                 f"Cannot take a lock in {folder}: {error.strerror}.",

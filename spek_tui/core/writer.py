@@ -164,7 +164,7 @@ class Writer:
 
 def _write_lock(seconds: int) -> AbstractContextManager[None]:
     """One for all projects, since they share stores and one store may lie inside another."""
-    return locked(["writes"], seconds)
+    return locked("writes", seconds)
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spek_tui.core.base import KnowledgeBase
@@ -43,11 +43,10 @@ def consequences(base: KnowledgeBase, change: Change) -> list[Consequence]:
     found = [Consequence(caution, True) for caution in change.cautions]
     found += [*_orphaned_links(base, shifts), *_secrets(change), *_tags(shifts), *_cost(shifts)]
     for shift in shifts if len(shifts) <= _FEW else ():
-        for remark in _REMARKS:
-            for text, warning in remark(base, shift):
-                version = shift.new or shift.old
-                named = f"{version.entry.path}: " if version and len(shifts) > 1 else ""
-                found.append(Consequence(named + text, warning))
+        version = shift.new or shift.old
+        named = f"{version.entry.path}: " if version and len(shifts) > 1 else ""
+        for text, warning in (*_reach(shift), *_lookalikes(base, shift)):
+            found.append(Consequence(named + text, warning))
     return sorted(found, key=lambda consequence: not consequence.warning)
 
 
@@ -59,9 +58,8 @@ def _shifts(base: KnowledgeBase, change: Change) -> list[_Shift]:
         for source, path in homes(base, place(file.store, file.path)):
             if is_wanted(wanted[source], path):
                 for versions, data in ((old, file.before), (new, file.after)):
-                    for entry in source.layout.entries(
-                        source, {} if data is None else {path: data}
-                    ):
+                    files = {} if data is None else {path: data}
+                    for entry in source.layout.entries(source, files):
                         document = source.layout.document(entry, data or b"")
                         versions[entry.address] = _Version(entry, document)
                 break
@@ -109,7 +107,7 @@ def _cost(shifts: Sequence[_Shift]) -> Iterator[Consequence]:
         )
 
 
-def _reach(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
+def _reach(shift: _Shift) -> Iterator[Consequence]:
     old, new = (version.entry if version else None for version in shift)
     if old and old.searchable and not (new and new.searchable):
         yield Consequence("Leaves search", warning=new is not None)
@@ -130,7 +128,7 @@ def _reach(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
         yield Consequence(line + new.problem.reason, True)
 
 
-def _company(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
+def _lookalikes(base: KnowledgeBase, shift: _Shift) -> Iterator[Consequence]:
     old, new = shift
     if not new or not new.document.body.strip() or new.entry.describes_category:
         return
@@ -158,9 +156,3 @@ def _orphaned_links(base: KnowledgeBase, shifts: Sequence[_Shift]) -> Iterator[C
 def _named(entries: Sequence[Entry]) -> str:
     more = f" and {len(entries) - _MOST_NAMED:,} more" if len(entries) > _MOST_NAMED else ""
     return ", ".join(str(entry.address) for entry in entries[:_MOST_NAMED]) + more
-
-
-_REMARKS: tuple[Callable[[KnowledgeBase, _Shift], Iterator[Consequence]], ...] = (
-    _reach,
-    _company,
-)

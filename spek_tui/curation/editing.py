@@ -12,12 +12,12 @@ from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Change, Draft, plan
 from spek_tui.core.diff import merged
 from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.layout import own_bytes, require_writable
 from spek_tui.core.links import entries_linking_to, link_place, place
 from spek_tui.core.listing import is_markdown
 from spek_tui.core.model import TIERS, Entry, Source
 from spek_tui.core.store import Store, tidy_path
-from spek_tui.curation.tagging import require_writable
-from spek_tui.markdown.links import is_relative, links
+from spek_tui.markdown.links import is_relative, retargeted
 
 
 def plan_create(
@@ -27,7 +27,7 @@ def plan_create(
     if not title:
         raise SpekError("The entry has no title.", "Give it one.")
     path, layout = _entry_path(path), source.layout
-    data = layout.answered_entry(source, path, title, tags, body.strip("\n"), *answers)
+    data = layout.new_entry(source, path, title, tags, body.strip("\n"), *answers)
     return plan_restore(source, path, data)
 
 
@@ -41,7 +41,7 @@ def plan_edit(entry: Entry, data: bytes, origin: bytes | None = None) -> Change:
     def edit(draft: Draft) -> None:
         layout, text = entry.layout, data
         try:
-            now = _own_bytes(draft, entry)
+            now = own_bytes(draft, entry)
         except NotFoundError:
             draft.cautions.append("It was deleted or moved meanwhile. Writing brings it back.")
             layout.create(draft, entry.source, entry.path, data)
@@ -56,10 +56,6 @@ def plan_edit(entry: Entry, data: bytes, origin: bytes | None = None) -> Change:
         layout.replace(draft, entry, text)
 
     return plan(f"Edit {entry.path}", edit, entry.layout.finish)
-
-
-def _own_bytes(draft: Draft, entry: Entry) -> bytes:
-    return entry.layout.document(entry, draft.read(entry.source.store, entry.file)).data
 
 
 def plan_restore(source: Source, path: str, data: bytes) -> Change:
@@ -112,26 +108,25 @@ def _move(base: KnowledgeBase, entry: Entry, source: Source, path: str, draft: D
     old, new = place(entry.source.store, entry.file), place(source.store, file)
 
     def mended(data: bytes, written_in: tuple[Store, str], now_in: tuple[Store, str]) -> bytes:
-        folder = os.path.dirname(place(*now_in))
-        text = data.decode(errors="surrogateescape")
-        for target, start, end in reversed(list(links(text))):
-            if not is_relative(target) or target.startswith("#"):
-                continue
-            meant = link_place(*written_in, target)
-            named, _, anchor = target.partition("#")
-            if meant == old and entry.anchor in ("", anchor):
-                meant = new
-                if section or entry.anchor:
-                    target = f"{named}#{section.anchor}" if section else named
-            is_reachable = os.path.isabs(meant) == os.path.isabs(folder)
-            if link_place(*now_in, target) != meant and is_reachable:
-                target = _respelled(target, meant, folder)
-            text = text[:start] + target + text[end:]
-        return text.encode(errors="surrogateescape")
+        return retargeted(data, partial(followed, written_in, now_in))
+
+    def followed(written_in: tuple[Store, str], now_in: tuple[Store, str], target: str) -> str:
+        if not is_relative(target) or target.startswith("#"):
+            return target
+        meant, folder = link_place(*written_in, target), os.path.dirname(place(*now_in))
+        named, _, anchor = target.partition("#")
+        if meant == old and entry.anchor in ("", anchor):
+            meant = new
+            if section or entry.anchor:
+                target = f"{named}#{section.anchor}" if section else named
+        is_reachable = os.path.isabs(meant) == os.path.isabs(folder)
+        if link_place(*now_in, target) != meant and is_reachable:
+            return _respelled(target, meant, folder)
+        return target
 
     own = partial(mended, written_in=(entry.source.store, entry.file), now_in=(source.store, file))
     if section:
-        source.layout.replace(draft, section, own(_own_bytes(draft, section)))
+        source.layout.replace(draft, section, own(own_bytes(draft, section)))
     elif entry.is_text and is_markdown(entry.file):
         draft.update(source.store, file, own)
     linking = (other for other in entries_linking_to(base, entry) if other.writable)
@@ -141,9 +136,8 @@ def _move(base: KnowledgeBase, entry: Entry, source: Source, path: str, draft: D
 
 def _sections_in(draft: Draft, source: Source, file: str) -> list[Entry]:
     """The entries that are each only a part of the file."""
-    if not draft.exists(source.store, file):
-        return []
-    entries = source.layout.entries(source, {file: draft.read(source.store, file)})
+    data = draft.read_or_none(source.store, file)
+    entries = () if data is None else source.layout.entries(source, {file: data})
     return [entry for entry in entries if entry.anchor]
 
 

@@ -6,19 +6,13 @@ from typing import NamedTuple
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Change, Draft, plan
 from spek_tui.core.errors import SpekError
+from spek_tui.core.layout import require_writable
 from spek_tui.core.model import Entry
 from spek_tui.core.ranking import CUT_OFF, explain
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.curation.vocabulary import likely_variants
 from spek_tui.markdown.frontmatter import clean_tags, typed_tags
 from spek_tui.markdown.text import fold
-
-
-def require_writable(entry: Entry) -> None:
-    if not entry.writable:
-        raise SpekError(
-            f"{entry.path} is read-only here.", f"It belongs to the {entry.layout.name} tool."
-        )
 
 
 def retag(draft: Draft, entry: Entry, tags: Sequence[str]) -> None:

@@ -1,10 +1,11 @@
 """The link targets in Markdown, with their places in the text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from spek_tui.markdown.outline import fences
+from spek_tui.markdown.outline import matches_outside_fences
+from spek_tui.markdown.spans import spliced
 
 _TARGET = r"(?:<(?P<{0}_angled>[^<>\n]*+)>|(?P<{0}_bare>(?:[^\s()<]|\([^\s()]*+\)){{1,2000}}+))"
 _LINK = re.compile(
@@ -30,9 +31,13 @@ def links(text: str) -> Iterator[Link]:
     """Inline links, images and reference definitions, outside code."""
     if "](" not in text and "]:" not in text:
         return
-    start = 0
-    for end, resume in [*((fence.start, fence.end) for fence in fences(text)), (len(text), 0)]:
-        for found in _LINK.finditer(text, start, end):
-            if found.lastgroup and found.lastgroup != "ticks":
-                yield Link(found[found.lastgroup], *found.span(found.lastgroup))
-        start = resume
+    for found in matches_outside_fences(_LINK, text):
+        if found.lastgroup and found.lastgroup != "ticks":
+            yield Link(found[found.lastgroup], *found.span(found.lastgroup))
+
+
+def retargeted(data: bytes, new_target: Callable[[str], str]) -> bytes:
+    """The file with each link's target passed through `new_target`. Every other byte stays."""
+    text = data.decode(errors="surrogateescape")
+    splices = ((start, end, new_target(target)) for target, start, end in links(text))
+    return spliced(text, splices).encode(errors="surrogateescape")

@@ -47,6 +47,13 @@ def fences(text: str) -> Iterator[Fence]:
         yield Fence(opener.start(), end, opener["fence"], language, closer is not None)
 
 
+def matches_outside_fences(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    start = 0
+    for end, resume in [*((fence.start, fence.end) for fence in fences(text)), (len(text), 0)]:
+        yield from pattern.finditer(text, start, end)
+        start = resume
+
+
 def headings(text: str) -> Iterator[Heading]:
     """The `#` headings outside code fences."""
     opener = None

@@ -11,6 +11,8 @@ from math import log2
 from string import ascii_letters, digits
 from typing import NamedTuple
 
+from spek_tui.markdown.spans import spliced
+
 _HEX = "[0-9a-fA-F]"
 _ALNUM = "[A-Za-z0-9]"
 _SAFE = r"[\w-]"
@@ -178,12 +180,8 @@ def find_secrets(text: str) -> list[Secret]:
 
 def mask_secrets(text: str) -> str:
     """The text with each secret hidden, and every line where it was."""
-    pieces, at = [], 0
-    for secret in find_secrets(text):
-        hidden = text[secret.start + len(secret.shown) : secret.end]
-        pieces += [text[at : secret.start], secret.shown, re.sub(r"[^\r\n]+", "••••••", hidden)]
-        at = secret.end
-    return "".join([*pieces, text[at:]])
+    hidden = ((found.start + len(found.shown), found.end) for found in find_secrets(text))
+    return spliced(text, ((a, b, re.sub(r"[^\r\n]+", "••••••", text[a:b])) for a, b in hidden))
 
 
 def _matches(text: str) -> Iterator[tuple[int, int, str]]:

@@ -1,9 +1,9 @@
 """Opening the store that a config names."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from spek_tui.core.errors import SpekError
 from spek_tui.core.layout import Layout
@@ -13,25 +13,25 @@ from spek_tui.stores.file import FileStore
 
 ENTRY_POINTS = "spek_tui.stores"
 
-Provider: TypeAlias = Callable[[Mapping[str, Any], Path], Store]
-"""Given a store's `config` block, and the folder that relative locations start from."""
-
 
 def configured_source(
     layout: Layout, tier: str, name: str, provider: str, settings: Mapping[str, Any], base: Path
 ) -> Source:
-    """The provider's store, or the reason that there is none."""
+    """The provider's store, or the reason that there is none.
+
+    `settings` are the store's `config` block. Relative locations start from `base`.
+    """
     source = Source(tier, name, layout, settings["location"], provider=provider)
-    if provider == "file":
-        source.location = os.path.normpath(base / source.location)
     try:
-        source.opened = (_BUILT_IN.get(provider) or _plugged_in(provider))(settings, base)
         if provider == "file":
-            _require_modest(source)
+            source.location = os.path.normpath(base / source.location)
+            source.opened = _open_folder(source.location)
+            _refuse_too_wide(source)
+        else:
+            source.opened = _open_plugin(provider, settings, base)
+            source.location = source.opened.root
     except SpekError as error:
         source.opened, source.problem = None, error
-    if source.opened and provider != "file":
-        source.location = source.opened.root
     return source
 
 
@@ -39,8 +39,7 @@ def file_source(layout: Layout, tier: str, name: str, folder: Path) -> Source:
     return configured_source(layout, tier, name, "file", {"location": ""}, folder)
 
 
-def _open_folder(settings: Mapping[str, Any], base: Path) -> Store:
-    folder = os.path.normpath(base / settings["location"])
+def _open_folder(folder: str) -> Store:
     try:
         store = FileStore(folder)
         present = Path(store.root).is_dir()
@@ -55,7 +54,7 @@ def _open_folder(settings: Mapping[str, Any], base: Path) -> Store:
     return store
 
 
-def _require_modest(source: Source) -> None:
+def _refuse_too_wide(source: Source) -> None:
     """A cloned config or link must not put a person's private files before an agent."""
     root, home = Path(source.store.root), Path(os.path.realpath(os.path.expanduser("~")))
     if root == root.parent:
@@ -71,17 +70,10 @@ def _require_modest(source: Source) -> None:
     )
 
 
-_BUILT_IN: dict[str, Provider] = {"file": _open_folder}
-
-
-def _plugged_in(provider: str) -> Provider:
+def _open_plugin(provider: str, settings: Mapping[str, Any], base: Path) -> Store:
     from spek_tui.core.plugins import contained, load_plugin  # Most projects have none.
     from spek_tui.stores.guard import guarded
 
-    factory = load_plugin(ENTRY_POINTS, "store provider", provider, _BUILT_IN)
-
-    def open_store(settings: Mapping[str, Any], base: Path) -> Store:
-        with contained(f"Asking the provider '{provider}' to open its store"):
-            return guarded(provider, factory(dict(settings), base))
-
-    return open_store
+    factory = load_plugin(ENTRY_POINTS, "store provider", provider, ["file"])
+    with contained(f"Asking the provider '{provider}' to open its store"):
+        return guarded(provider, factory(dict(settings), base))

@@ -84,6 +84,6 @@ async def test_the_app_says_so_and_every_tab_opens(project, fault):
 def test_a_writer_that_hangs_does_not_hold_up_a_reader(project, monkeypatch):
     monkeypatch.setattr(writer, "START_LOCK_SECONDS", 0)
     project.writer.journal.begin(change(project, {"c.md": b"c"}), "person")
-    with locked(["writes"], 0):
+    with locked("writes", 0):
         assert len(Project.open(project.root).load().entries) == 2
     assert project.writer.journal.pending()

@@ -75,7 +75,7 @@ def test_clearing_the_history_keeps_drafts_and_says_where(frozen, capsys):
 
 def test_the_history_is_not_cleared_under_a_writer(frozen, monkeypatch):
     monkeypatch.setattr(writer, "LOCK_SECONDS", 0)
-    with locked(["writes"], 0), pytest.raises(SpekError, match="has been writing"):
+    with locked("writes", 0), pytest.raises(SpekError, match="has been writing"):
         frozen.writer.clear_history()
     assert frozen.writer.journal.history()
 

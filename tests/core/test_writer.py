@@ -186,6 +186,6 @@ def test_a_free_lock_is_left_to_an_earlier_waiter_unless_that_has_died(monkeypat
     monkeypatch.setattr(time, "time", lambda: now + age)
     waits = []
     monkeypatch.setattr(time, "sleep", lambda _: waits.append(ticket.unlink()))
-    with locked(["x"], 30):
+    with locked("x", 30):
         assert len(waits) == (0 if age else 1)
         assert not list(folder.glob("*.*"))

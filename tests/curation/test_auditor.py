@@ -211,7 +211,7 @@ def test_suggestions_and_closest_entries_for_a_draft(tmp_path):
     auditor, _ = opened(tmp_path, note("Oiling the Zorblax", ZORBLAX))
     assert auditor.suggest("Refunds", TOPICS["stripe"])[0] == "stripe"
     assert [entry.path for entry in auditor.closest("Zorblax care", "Oil the Zorblax.")] == [PATH]
-    assert len(auditor.closest("Refunds", TOPICS["stripe"], count=2)) == 2
+    assert len(auditor.closest("Refunds", TOPICS["stripe"])) == 3
     assert auditor.closest("Holidays", "Book them a month ahead.") == []
     assert auditor.suggest("", "") == []
 

@@ -11,7 +11,7 @@ from spek_tui.layouts.homeostat.documents.convert import Home, convert
 from spek_tui.layouts.homeostat.documents.damage import find_damage
 from spek_tui.layouts.homeostat.documents.editing import edit_section
 from spek_tui.layouts.homeostat.documents.parse import scanned_text, sections
-from spek_tui.layouts.homeostat.documents.scanning import document_risks
+from spek_tui.layouts.homeostat.safety import document_risks
 from spek_tui.markdown.frontmatter import read_fields
 
 TODAY = date(2026, 11, 2)

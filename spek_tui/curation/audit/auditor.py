@@ -22,6 +22,7 @@ _TICKED_FROM = 0.5
 _REMOVAL_TICKED_FROM = 0.8
 """Taking away a tag that somebody chose needs more than adding one."""
 _SIMILAR_FROM = 0.25
+_MOST_SIMILAR = 3
 
 
 def auditable(
@@ -94,10 +95,10 @@ class Auditor:
             evidence = Evidence(self._survey, self._survey.profile(title, body, file), ())
             return [verdict.tag for verdict in judgement.missing(evidence)]
 
-    def closest(self, title: str, body: str, count: int = 3) -> list[Entry]:
+    def closest(self, title: str, body: str) -> list[Entry]:
         """The entries that may already say this, likeliest first."""
         with self._lock:
-            nearest = self._survey.like(self._survey.profile(title, body, ""), count)
+            nearest = self._survey.like(self._survey.profile(title, body, ""), _MOST_SIMILAR)
         return [entry for similarity, entry in nearest if similarity >= _SIMILAR_FROM]
 
 

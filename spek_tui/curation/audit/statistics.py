@@ -22,7 +22,7 @@ def level(weight: float) -> int:
     return min(int(log1p(weight) * 1.25 + 1), LEVELS - 1) if weight else 0
 
 
-class WordUse:
+class WordStatistics:
     """Per term, over every entry."""
 
     def __init__(self) -> None:
@@ -66,7 +66,7 @@ class WordUse:
         return [score for score in scores if holders(score[0], 0) > 1]
 
 
-class TagUse:
+class TagStatistics:
     """Per tag key, over the entries that have tags. An untagged entry is no evidence."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Address, Document, Entry, Progress
 from spek_tui.curation.audit.profile import Profile
 from spek_tui.curation.audit.similarity import Packed, unit_vector
-from spek_tui.curation.audit.statistics import TagUse, WordUse
+from spek_tui.curation.audit.statistics import TagStatistics, WordStatistics
 from spek_tui.curation.audit.terms import key_term, tag_key, tag_term
 
 _PROGRESS_STEP = 5
@@ -29,8 +29,8 @@ def document_of(entry: Entry) -> Document:
 
 class Survey:
     def __init__(self, entries: Sequence[Entry], progress: Progress) -> None:
-        self.words = WordUse()
-        self.use = TagUse()
+        self.words = WordStatistics()
+        self.use = TagStatistics()
         self.numbers: dict[Address, int] = {}
         self.counts: Counter[str] = Counter()
         """Entries per tag, as it is written."""

@@ -16,6 +16,7 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.journal import Journal
 from spek_tui.core.loading import read_entry
 from spek_tui.core.model import Entry, Finding, Progress, no_progress
+from spek_tui.core.progress import reporting
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.core.writer import Writer
 from spek_tui.curation.audit.auditor import Auditor, auditable, is_ticked
@@ -181,8 +182,7 @@ class Walk:
                 self._learn(step.entry)
 
     def _enqueue(self, entries: Sequence[Entry], progress: Progress) -> None:
-        for number, entry in enumerate(entries):
-            progress(number, len(entries))
+        for entry in reporting(entries, progress, every=1):
             with self._lock:
                 if entry not in self._queued and (findings := self._review(entry)):
                     surety = max(1.0 if f.confidence is None else f.confidence for f in findings)

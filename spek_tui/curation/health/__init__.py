@@ -12,7 +12,7 @@ from spek_tui.core.loading import Shelf
 from spek_tui.core.model import Entry, Finding, Fix, Progress, no_progress
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.curation.health import entries, links, pairs, stores
-from spek_tui.curation.health.subject import Subject, Survey
+from spek_tui.curation.health.subject import Shared, Subject
 from spek_tui.markdown.secrets import mask_secrets
 from spek_tui.markdown.text import decode, plural
 
@@ -75,7 +75,7 @@ def check(
 def _check_entries(
     base: KnowledgeBase, within: Sequence[Entry], progress: Progress
 ) -> Iterator[Finding]:
-    survey, done = Survey(base), 0
+    shared, done = Shared(base), 0
     for (source, file), group in groupby(within, attrgetter("source", "file")):
         data = None
         for entry in group:
@@ -92,7 +92,7 @@ def _check_entries(
             except SpekError as error:
                 yield Finding(entry.address, "unreadable", error.message, severity="error")
                 continue
-            subject = Subject(survey, entry, document, decode(document.data))
+            subject = Subject(shared, entry, document, decode(document.data))
             for run in ENTRY_CHECKS:
                 yield from islice(run(subject), _MOST_OF_A_KIND)
 

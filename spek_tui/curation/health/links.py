@@ -3,15 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import partial
 from urllib.parse import unquote
 
 from spek_tui.core.links import link_place, linked_entry, place
 from spek_tui.core.listing import is_markdown
 from spek_tui.core.model import Finding, Fix
-from spek_tui.curation.health.mending import repoint
 from spek_tui.curation.health.subject import Subject, rewrite
-from spek_tui.markdown.links import is_relative, links
+from spek_tui.markdown.links import is_relative, links, retargeted
 from spek_tui.markdown.text import fold
 
 _LINE_SUFFIX = re.compile(r":\d[\d:-]{0,20}$")
@@ -35,7 +33,7 @@ def broken_links(subject: Subject) -> Iterator[Finding]:
 
 
 def _leads_somewhere(subject: Subject, path: str) -> bool:
-    base, entry = subject.survey.base, subject.entry
+    base, entry = subject.shared.base, subject.entry
     path = _LINE_SUFFIX.sub("", path)
     if linked_entry(base, entry, path):
         return True
@@ -53,11 +51,11 @@ def _guess(subject: Subject, path: str, target: str) -> Fix | None:
     if os.path.isfile(from_root) and not path.startswith("."):
         places, why = {from_root}, "that path from the project root"
     else:
-        places = subject.survey.places_by_name.get(fold(os.path.basename(unquote(path))), set())
+        places = subject.shared.places_by_name.get(fold(os.path.basename(unquote(path))), set())
         why = "the only file of that name"
     if len(places) != 1 or own in places:
         return None
     new = os.path.relpath(min(places), os.path.dirname(own)).replace(os.sep, "/")
     new = re.sub(r"[ \t%()<>#?:]", lambda char: f"%{ord(char[0]):02X}", new) + target[len(path) :]
     title = f"Guess: point the link at {new}, {why}"
-    return rewrite(entry, title, partial(repoint, old=target, new=new))
+    return rewrite(entry, title, lambda data: retargeted(data, lambda t: new if t == target else t))

@@ -4,7 +4,6 @@ import re
 from pathlib import PurePosixPath
 
 from spek_tui.markdown.frontmatter import read_fields, read_frontmatter
-from spek_tui.markdown.links import links
 from spek_tui.markdown.outline import title_of
 from spek_tui.markdown.text import BOM, newline_of
 from spek_tui.markdown.yamltext import YamlError, quote
@@ -53,14 +52,3 @@ def add_heading(data: bytes, file: str) -> bytes:
         title = name[:1].upper() + name[1:]
     heading = f"# {' '.join(title.split())}{newline_of(data) * 2}"
     return data[:start] + heading.encode(errors="replace") + data[start:]
-
-
-def repoint(data: bytes, old: str, new: str) -> bytes:
-    """Change the target of every link to `old`."""
-    text = data.decode(errors="surrogateescape")
-    pieces, at = [], 0
-    for link in links(text):
-        if link.target == old:
-            pieces += [text[at : link.start], new]
-            at = link.end
-    return "".join([*pieces, text[at:]]).encode(errors="surrogateescape")

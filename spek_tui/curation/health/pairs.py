@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.listing import is_markdown
 from spek_tui.core.model import Entry, Finding, Progress, Severity, Source
+from spek_tui.core.progress import reporting
 from spek_tui.core.scope import Scope
 from spek_tui.curation.audit.terms import GENERIC, STOP_WORDS, terms
 
@@ -17,9 +18,7 @@ Key = tuple[str, frozenset[str]]
 
 
 def identical_copies(base: KnowledgeBase, scope: Scope, progress: Progress) -> Iterator[Finding]:
-    for done, group in enumerate(base.copies.values()):
-        if not done % _PROGRESS_STEP:
-            progress(done, len(base.copies))
+    for group in reporting(base.copies.values(), progress, _PROGRESS_STEP):
         # The one that the others are copies of is out of scope if any is, so that none is missed.
         copies = sorted(filter(_says_something, group), key=scope.holds)
         firsts: dict[Source, Entry] = {}
@@ -41,9 +40,7 @@ def related_entries(base: KnowledgeBase, scope: Scope, progress: Progress) -> It
         return
     filed: dict[Key, dict[Source, Entry]] = {}
     # Entries in scope come last, so that they meet all the others.
-    for done, entry in enumerate(sorted(base.entries, key=scope.holds)):
-        if not done % _PROGRESS_STEP:
-            progress(done, len(base.entries))
+    for entry in reporting(sorted(base.entries, key=scope.holds), progress, _PROGRESS_STEP):
         if not _says_something(entry) or not is_markdown(entry.file):
             continue
         title, name, shorter = _subjects(entry)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Draft
-from spek_tui.core.layout import editing
+from spek_tui.core.layout import editing, own_bytes
 from spek_tui.core.links import place
 from spek_tui.core.model import Document, Entry, Finding, Fix, Severity
 from spek_tui.markdown.outline import line_at
 from spek_tui.markdown.text import fold
 
 
-class Survey:
+class Shared:
     """What the checks of one run share. Each part is worked out when first needed."""
 
     def __init__(self, base: KnowledgeBase) -> None:
@@ -31,7 +31,7 @@ class Survey:
 
 
 class Subject(NamedTuple):
-    survey: Survey
+    shared: Shared
     entry: Entry
     document: Document
     text: str
@@ -54,7 +54,7 @@ def rewrite(entry: Entry, title: str, edit: Callable[[bytes], bytes]) -> Fix | N
     """A fix that passes the entry's own bytes, as they are then, through `edit`."""
 
     def plan(draft: Draft) -> None:
-        data = entry.layout.document(entry, draft.read(entry.source.store, entry.file)).data
+        data = own_bytes(draft, entry)
         with editing(entry.file):
             entry.layout.replace(draft, entry, edit(data))
 

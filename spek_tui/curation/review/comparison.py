@@ -13,6 +13,7 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.listing import is_wanted
 from spek_tui.core.loading import Shelf
 from spek_tui.core.model import Entry, Progress, Source
+from spek_tui.core.progress import reporting
 from spek_tui.markdown.text import newline_of, plural
 from spek_tui.stores.git import GitStore
 
@@ -82,9 +83,7 @@ class Comparison:
         edited: list[str] = []
         crlf_only: list[str] = []
         tracked = [file for file in self._listed if file in git.ids]
-        for done, file in enumerate(tracked):
-            if not done % _PROGRESS_STEP:
-                self._progress(done, len(tracked))
+        for file in reporting(tracked, self._progress, _PROGRESS_STEP):
             data = self._read(file)
             if data is None:
                 edited.append(file)
@@ -129,9 +128,7 @@ class Comparison:
         then = {file: now[file] for file in now.keys() - changed}
         then |= self._earlier([file for file in changed if file in self._git.ids], now)
         pairs: list[Pair] = []
-        for done, members in enumerate(groups.values()):
-            if not done % _PROGRESS_STEP:
-                self._progress(done, len(groups))
+        for members in reporting(groups.values(), self._progress, _PROGRESS_STEP):
             old, new = (self._versions(members, contents) for contents in (then, now))
             for path in old | new:
                 before, after = old.get(path), new.get(path)

@@ -9,11 +9,11 @@ from typing import Literal, TypeAlias
 
 from spek_tui.core.change import Change, Draft, FileChange, plan
 from spek_tui.core.errors import NotFoundError, SpekError
+from spek_tui.core.layout import require_writable
 from spek_tui.core.loading import read_entry
 from spek_tui.core.model import Address, Entry
 from spek_tui.curation.editing import require_removable
 from spek_tui.curation.review.comparison import Version
-from spek_tui.curation.tagging import require_writable
 
 Status: TypeAlias = Literal["new", "edited", "moved", "deleted"]
 

@@ -23,7 +23,7 @@ from spek_tui.stores.providers import file_source
 
 if TYPE_CHECKING:
     from spek_tui.core.operation import Operation, Question
-    from spek_tui.layouts.homeostat.config import Config
+    from spek_tui.layouts.homeostat.config import Config, Repo
 
 CONFIG_FILE = "homeostat.yaml"
 KNOWLEDGE = "knowledge"
@@ -89,18 +89,21 @@ class Homeostat(Layout):
     def repo_of(self, source: Source) -> str:
         return next(repo for repo, own in self.stores.items() if own.location == source.location)
 
+    def settings_of(self, source: Source) -> Repo:
+        return self.config.repos[self.repo_of(source)]
+
     def loaded(self) -> KnowledgeBase:
         """Every rule and document, as the files are now."""
         return KnowledgeBase.listed(self.sources()).filled()
 
     @classmethod
-    def scaffold(cls, root: Path, draft: Draft) -> None:
+    def scaffold(cls, root: Path, draft: Draft, agent: str = "") -> None:
         from spek_tui.layouts.homeostat.learning import scaffold
 
         scaffold(cls(root), draft)
 
     def categories(self, source: Source, entries: Sequence[Entry] = ()) -> Sequence[Category]:
-        areas = self.config.repos[self.repo_of(source)].areas
+        areas = self.settings_of(source).areas
         return [
             Category(area, f"Rules and documents for the paths {', '.join(globs)}", shape=_SHAPE)
             for area, globs in areas.items()
@@ -157,14 +160,14 @@ class Homeostat(Layout):
     def new_path(self, source: Source, category: str, title: str) -> str:
         from spek_tui.layouts.homeostat.learning import rule_path
 
-        return rule_path(self.config.repos[self.repo_of(source)], category, title)
+        return rule_path(self.settings_of(source), category, title)
 
     def new_entry_questions(self) -> Sequence[Question]:
         from spek_tui.layouts.homeostat.operations import ask_member
 
         return [ask_member(self.config, "Owner")] if len(self.config.members) > 1 else []
 
-    def answered_entry(
+    def new_entry(
         self, source: Source, path: str, title: str, tags: Sequence[str], body: str, *answers: str
     ) -> bytes:
         from spek_tui.layouts.homeostat.learning import typed_entry
@@ -177,7 +180,7 @@ class Homeostat(Layout):
         if self.file_of(path) == path:
             super().create(draft, source, path, data)
         else:
-            add_section(draft, source, self.config.repos[self.repo_of(source)], path, data)
+            add_section(draft, source, self.settings_of(source), path, data)
 
     def replace(self, draft: Draft, entry: Entry, data: bytes) -> None:
         from spek_tui.layouts.homeostat.writing import replace
@@ -194,7 +197,7 @@ class Homeostat(Layout):
 
         rule = current(draft, entry)
         if source.layout is self:
-            path = landing(draft, rule, source, self.config.repos[self.repo_of(source)], path)
+            path = landing(draft, rule, source, self.settings_of(source), path)
         file = source.layout.file_of(path)
         stays_as_it_is = source.layout is not self and not entry.anchor
         data = rule.data if stays_as_it_is else reshaped(rule, file, path[len(file) + 1 :])

@@ -146,7 +146,7 @@ def _new_entry(layout: Homeostat, source: Source, path: str, lesson: Lesson, bod
     """A rule's score and tokens are filled in when the change is finished."""
     config, file, today = layout.config, layout.file_of(path), date.today().isoformat()
     owner, area = scalar(config.member(lesson.owner, "--owner")), area_of(file)
-    scope = lesson.scope or config.repos[layout.repo_of(source)].areas.get(area) or ["**"]
+    scope = lesson.scope or layout.settings_of(source).areas.get(area) or ["**"]
     anchor, kind = path[len(file) + 1 :], "decision" if lesson.rejected else lesson.kind.strip()
     fields = {
         "title": scalar(" ".join(lesson.title.split())),

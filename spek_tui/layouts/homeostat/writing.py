@@ -139,9 +139,7 @@ def remove(draft: Draft, entry: Entry) -> None:
 
 def add_section(draft: Draft, source: Source, repo: Repo, path: str, own: bytes) -> None:
     file, _, anchor = path.rpartition("#")
-    if draft.exists(source.store, file):
-        data = draft.read(source.store, file)
-    else:
+    if (data := draft.read_or_none(source.store, file)) is None:
         require_free(draft, source, file)
         data = _topic_head(PurePosixPath(file).stem, repo).replace("\n", newline_of(own)).encode()
     if not is_topic_file(file, data):
@@ -169,8 +167,8 @@ def landing(draft: Draft, rule: Rule, source: Source, repo: Repo, path: str) -> 
     name, stem = rule.anchor or rule.id, PurePosixPath(path).stem
     if not name or ".md#" in path.lower() or is_document(path):
         return path
-    if draft.exists(source.store, path):
-        is_topic = is_topic_file(path, draft.read(source.store, path))
+    if (data := draft.read_or_none(source.store, path)) is not None:
+        is_topic = is_topic_file(path, data)
     else:
         keeps_its_file = not rule.anchor and stem == name
         is_topic = bool(repo.topics) and stem in (*repo.topics, GENERAL) and not keeps_its_file

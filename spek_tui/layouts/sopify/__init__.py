@@ -87,7 +87,7 @@ class Sopify(Layout):
         return f"{OLD_FOLDER}/ is not read, because {FOLDER}/ exists too." if both else ""
 
     @classmethod
-    def scaffold(cls, root: Path, draft: Draft) -> None:
+    def scaffold(cls, root: Path, draft: Draft, agent: str = "") -> None:
         from spek_tui.layouts.sopify.bootstrap import add_missing
 
         add_missing(draft, cls(root))

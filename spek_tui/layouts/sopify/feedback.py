@@ -49,7 +49,7 @@ def plan_feedback(
     line = line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
 
     def append(draft: Draft) -> None:
-        data = draft.read(store, FEEDBACK) if draft.exists(store, FEEDBACK) else b""
+        data = draft.read_or_none(store, FEEDBACK) or b""
         if bad := next(bad_lines(data), None):
             raise SpekError(
                 f"Line {bad[0]} of {FEEDBACK} {bad[1]}, so nothing was added.",

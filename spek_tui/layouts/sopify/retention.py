@@ -10,7 +10,8 @@ from spek_tui.core.change import Draft
 from spek_tui.core.model import Entry, Finding, Fix
 from spek_tui.layouts.sopify.files import BLUEPRINT, INDEX, TASKS
 from spek_tui.markdown.links import links
-from spek_tui.markdown.outline import fences, headings, line_at
+from spek_tui.markdown.outline import headings, line_at, matches_outside_fences
+from spek_tui.markdown.spans import spliced
 from spek_tui.markdown.text import fold, plural
 
 _INDEX_SECTIONS = 3
@@ -45,15 +46,8 @@ def check(texts: Mapping[Entry, str]) -> Iterator[Finding]:
     yield from _repeats(texts)
 
 
-def _outside_code(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    start = 0
-    for end, resume in [*((fence.start, fence.end) for fence in fences(text)), (len(text), 0)]:
-        yield from pattern.finditer(text, start, end)
-        start = resume
-
-
 def _items(text: str) -> Iterator[_Item]:
-    for item in _outside_code(_ITEM, text):
+    for item in matches_outside_fences(_ITEM, text):
         end, depth = item.end(), len(item[1].expandtabs(4))
         while (line := _NEXT_LINE.match(text, end)) and len(line[1].expandtabs(4)) > depth:
             end = line.end()
@@ -73,8 +67,7 @@ def _finished(text: str) -> list[_Item]:
 def _tasks(entry: Entry, text: str) -> Iterator[Finding]:
     def remove_finished(draft: Draft) -> None:
         now = draft.read(entry.source.store, entry.file).decode(errors="surrogateescape")
-        for item in reversed(_finished(now)):
-            now = now[: item.start] + now[item.end :]
+        now = spliced(now, ((item.start, item.end, "") for item in _finished(now)))
         draft.write(entry.source.store, entry.file, now.encode(errors="surrogateescape"))
 
     if done := _finished(text):
@@ -116,7 +109,7 @@ def _repeats(texts: Mapping[Entry, str]) -> Iterator[Finding]:
     firsts: dict[str, Entry] = {}
     for entry, text in texts.items():
         shared: dict[Entry, list[int]] = {}
-        for paragraph in _outside_code(_PARAGRAPH, text):
+        for paragraph in matches_outside_fences(_PARAGRAPH, text):
             squeezed = "".join(fold(paragraph[0]).split())
             if len(squeezed.encode()) >= _SHORTEST_REPEAT:
                 first = firsts.setdefault(squeezed, entry)

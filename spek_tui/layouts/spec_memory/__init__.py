@@ -40,7 +40,7 @@ class SpecMemory(Layout):
         return [file_source(self, "repo", "specs", self.root)]
 
     @classmethod
-    def scaffold(cls, root: Path, draft: Draft) -> None:
+    def scaffold(cls, root: Path, draft: Draft, agent: str = "") -> None:
         store = FileStore(root)
         draft.write_if_absent(store, paths.INDEX, b"")
         for folder in (paths.ACTIVE, paths.HISTORY):

@@ -46,7 +46,7 @@ def plan_archive(source: Source, name: str, summary: str, today: date | None = N
     draft.write(store, copy, spec.files[file])
     with editing(file):
         draft.update(store, file, lambda data: _next_version(data, version, day, summary))
-    if draft.exists(store, INDEX) and is_generated(draft.read(store, INDEX)):
+    if is_generated(draft.read_or_none(store, INDEX)):
         refresh(draft, source)
     return draft.change(f"Archive {spec.name} v{version}")
 

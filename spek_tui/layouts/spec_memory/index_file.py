@@ -70,7 +70,7 @@ def write_index(
     draft: Draft, store: Store, rows: Iterable[Row], given: Mapping[str, str] | None = None
 ) -> None:
     """`given` sets summaries by home. An empty one goes back to the spec's own words."""
-    old = draft.read(store, INDEX) if draft.exists(store, INDEX) else b""
+    old = draft.read_or_none(store, INDEX) or b""
     if is_hand_written(old):
         draft.cautions.append(f"{INDEX} was written by hand. This replaces all of it.")
     lines = _render(rows, {**given_summaries(old), **(given or {})})

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from spek_tui.layouts.spec_memory.specs import Spec
 from spek_tui.markdown.frontmatter import read_frontmatter
 from spek_tui.markdown.outline import fences, headings, title_of
+from spek_tui.markdown.spans import spliced
 from spek_tui.markdown.text import decode
 
 _CHANGE_SUMMARIES = re.compile(
@@ -44,8 +45,7 @@ def summary(spec: Spec) -> str:
 
 
 def _first_paragraph(text: str) -> Iterator[str]:
-    for fence in reversed(list(fences(text))):
-        text = text[: fence.start] + text[fence.end :]
+    text = spliced(text, ((fence.start, fence.end, "") for fence in fences(text)))
     begun = False
     for line in _COMMENT.sub("", text).splitlines():
         if not _NO_PROSE.match(line) and (prose := _LEAD.sub("", line).strip()):

@@ -13,6 +13,7 @@ from spek_tui.core.layout import editing
 from spek_tui.core.listing import is_markdown
 from spek_tui.core.loading import Shelf
 from spek_tui.core.model import Entry, Finding, Fix, Progress
+from spek_tui.core.progress import reporting
 from spek_tui.layouts.spektacular.categories import (
     ALWAYS_APPLIED,
     CATEGORIES,
@@ -45,9 +46,7 @@ def check(base: KnowledgeBase, shelf: Shelf, progress: Progress) -> Iterator[Fin
 
 def _hidden_tags(shelf: Shelf, progress: Progress) -> Iterator[Finding]:
     tagged = [entry for entry in shelf.entries if entry.tags and entry.searchable]
-    for done, entry in enumerate(tagged):
-        if not done % _PROGRESS_STEP:
-            progress(done, len(tagged))
+    for entry in reporting(tagged, progress, _PROGRESS_STEP):
         try:
             found = list(hindrances(entry.read().data))
         except SpekError:

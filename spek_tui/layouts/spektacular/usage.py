@@ -100,9 +100,7 @@ def _checked(saved: Record) -> Record:
     return record
 
 
-def update(
-    source: Source, kind: Kind = "retrievals", paths: Sequence[str] = (), spec: str = ""
-) -> None:
+def update(source: Source, kind: Kind, paths: Sequence[str], spec: str) -> None:
     """Match the records to the store's files, and count one use of each of `paths`."""
     file = index_file(source)
     if file is None:
@@ -133,7 +131,7 @@ def update(
             return
         # Spektacular's lock starves those who wait for it, so only one of ours does at a time,
         # and holds it just to swap the file.
-        with locked([str(file)], QUEUE_SECONDS):
+        with locked(str(file), QUEUE_SECONDS):
             after = updated(before := _saved(source))
             if after is None:
                 return

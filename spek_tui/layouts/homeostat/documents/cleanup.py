@@ -11,7 +11,6 @@ from spek_tui.layouts.homeostat.documents.parse import (
     MAX_WORDS,
     VALID_ID,
     Section,
-    Splice,
     after_blank_lines,
     body_start,
     exact_bytes,
@@ -20,9 +19,9 @@ from spek_tui.layouts.homeostat.documents.parse import (
     margin_headings,
     name_and_id,
     sections,
-    spliced,
 )
 from spek_tui.markdown.outline import fences
+from spek_tui.markdown.spans import Splice, spliced
 from spek_tui.markdown.text import fold, newline_of, words
 
 _ID_LIMIT = 50

@@ -16,17 +16,16 @@ from spek_tui.layouts.homeostat.documents.damage import (
     unwrapped,
 )
 from spek_tui.layouts.homeostat.documents.parse import (
-    Splice,
     after_blank_lines,
     body_start,
     margin_headings,
     name_and_id,
     sections,
-    spliced,
     stamp_line,
 )
 from spek_tui.markdown.frontmatter import read_fields, read_frontmatter
 from spek_tui.markdown.secrets import find_secrets
+from spek_tui.markdown.spans import Splice, spliced
 from spek_tui.markdown.splice import flow_list
 from spek_tui.markdown.yamltext import scalar
 

@@ -1,18 +1,16 @@
 """A document's sections, with their places in the text, and the lines that open one."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from spek_tui.markdown.frontmatter import read_frontmatter
 from spek_tui.markdown.outline import Heading, headings
+from spek_tui.markdown.spans import spliced
 from spek_tui.markdown.text import words
 
 MAX_WORDS = 400
 VALID_ID = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
-
-Splice: TypeAlias = tuple[int, int, str]
-"""A span of text, and what takes its place."""
 
 _ID = re.compile(r"\{#([^{}]*+)\}$")
 _BLANK_LINES = re.compile(r"(?:[ \t\r]*+\n)*+")
@@ -111,15 +109,6 @@ def scanned_text(text: str) -> str:
     start = body_start(text)
     stamps = ((one.stamp_end - len(one.stamp), one.stamp_end, "") for one in sections(text))
     return spliced(text, [(0, start, "\n" * text.count("\n", 0, start)), *stamps])
-
-
-def spliced(text: str, splices: Iterable[Splice]) -> str:
-    """`splices` may come in any order, but do not overlap."""
-    pieces, at = [], 0
-    for start, end, new in sorted(splices):
-        pieces += [text[at:start], new]
-        at = end
-    return "".join([*pieces, text[at:]])
 
 
 def heading_line(heading: str, section_id: str) -> str:
