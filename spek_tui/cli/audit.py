@@ -9,7 +9,7 @@ from spek_tui.cli.options import Filters, Tier
 from spek_tui.cli.terminal import open_app, read_input, take_keys_from_terminal, tell
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.errors import SpekError
-from spek_tui.core.scope import Scope
+from spek_tui.core.query import require_categories
 from spek_tui.curation.report import findings_json
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def audit(
     if not as_json and origin is None and not categories:
         return open_app(context.obj, request)
     base = load(project)  # All of it: an entry's tags are judged against every store's.
-    _check_categories(base, scope)
+    require_categories(base, scope.categories)
     if origin is not None:
         request = request._replace(proposals=_proposals(origin, base))
     if not as_json:
@@ -85,13 +85,3 @@ def _proposals(origin: str, base: KnowledgeBase) -> "Proposals":
             "Write them again from the entries as they are now.",
         )
     return proposals
-
-
-def _check_categories(base: KnowledgeBase, scope: Scope) -> None:
-    known = dict.fromkeys(c.name for shelf in base.shelves for c in base.categories(shelf))
-    for name in scope.categories:
-        if name not in known:
-            raise SpekError(
-                f"There is no category '{name}'.",
-                f"Use one of: {', '.join(known)}." if known else "Leave out --category.",
-            )

@@ -10,8 +10,9 @@ from rich.text import Text
 from spek_tui.cli.opening import open_project
 from spek_tui.cli.options import DryRun, Json, Yes
 from spek_tui.cli.terminal import UsageError, emit, emit_json, show, tell
-from spek_tui.cli.writing import confirm, diff_lines, masked_diff, review
+from spek_tui.cli.writing import confirm, diff_lines, masked_diff, propose
 from spek_tui.core.change import FileChange
+from spek_tui.core.drafts import drafts_folder
 from spek_tui.core.journal import Record
 from spek_tui.markdown.text import one_line, plural
 from spek_tui.project import Project
@@ -36,7 +37,7 @@ def undo(
     Run it again to go further back. It refuses if a file has been edited since.
     """
     project = open_project(context.obj)
-    review(project, project.writer.plan_undo(change), yes=yes, dry_run=dry_run)
+    propose(project, project.writer.plan_undo(change), yes=yes, dry_run=dry_run)
 
 
 @commands.command()
@@ -69,7 +70,7 @@ def history(
     if change is not None:
         project = open_project(context.obj)
         if revert:
-            review(project, project.writer.plan_revert(change), yes=yes, dry_run=dry_run)
+            propose(project, project.writer.plan_revert(change), yes=yes, dry_run=dry_run)
         else:
             _show_one(project, project.writer.record(change), as_json)
         return
@@ -105,8 +106,7 @@ def _clear(project: Project, yes: bool) -> None:
     confirm("Clear the history? Entries and drafts stay, but nothing can be undone.", yes)
     writer.clear_history()
     emit("The history is cleared.")
-    drafts = writer.journal.folder / "drafts"
-    if any(drafts.glob("*")):
+    if drafts := drafts_folder(writer.journal):
         tell(f"Your drafts are still in {drafts}.")
 
 

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from spek_tui.cli import homeostat_docs
-from spek_tui.cli.check import report
+from spek_tui.cli.findings import check_fix_options, exit_status, finding_lines
 from spek_tui.cli.options import DryRun, Json, Yes
 from spek_tui.cli.terminal import UsageError, emit_json, show
-from spek_tui.cli.writing import review
+from spek_tui.cli.writing import propose
 from spek_tui.core.change import Change
 from spek_tui.core.model import Entry
 from spek_tui.curation.report import findings_json
@@ -39,20 +39,17 @@ def validate(
     dry_run: DryRun = False,
 ) -> int:
     """Check every rule and document. Exits 1 if a finding is an error."""
-    if fix and as_json:
-        raise UsageError("--fix prints a diff, not JSON.", "Use one of --fix and --json.")
-    if not fix and (yes or dry_run):
-        raise UsageError("Only --fix writes anything.", "Add --fix, or leave that option out.")
+    check_fix_options(fix, as_json, yes, dry_run)
     project, layout = homeostat_docs.open_homeostat(context)
     if fix:
-        review(project, validation.plan_refresh(layout), yes=yes, dry_run=dry_run)
+        propose(project, validation.plan_refresh(layout), yes=yes, dry_run=dry_run)
     base = layout.loaded()
     findings = validation.validate(layout, base)
     if as_json:
         emit_json(findings_json(base, findings))
     else:
-        show(report(project, base, findings, hint=True))
-    return int(any(finding.severity == "error" for finding in findings))
+        show(finding_lines(project, base, findings, hint=True))
+    return exit_status(findings)
 
 
 def _text(flag: str, words: str, metavar: str = "TEXT") -> object:
@@ -112,8 +109,7 @@ def learn(
         change = learning.plan_section(
             layout, doc, section, text, owner, append=append, heading=heading
         )
-    only_adds_files = all(file.before is None for file in change.files)
-    review(project, change, yes=yes or only_adds_files, dry_run=dry_run)
+    propose(project, change, yes=yes or change.only_creates, dry_run=dry_run)
 
 
 def _decide(
@@ -126,10 +122,9 @@ def _decide(
 ) -> None:
     project, layout = homeostat_docs.open_homeostat(context)
     base = layout.loaded()
-    documents = curating.documents(layout, base) if documents_too else ()
-    named = (entry for entry in documents if curating.document_name(layout, entry) == name)
-    entry = next(named, None) or curating.find_rule(base, name)
-    review(project, planner(layout, entry), yes=yes, dry_run=dry_run, base=base)
+    entry = curating.find_document(layout, base, name) if documents_too else None
+    entry = entry or curating.find_rule(base, name)
+    propose(project, planner(layout, entry), yes=yes, dry_run=dry_run, base=base)
 
 
 @homeostat.command()

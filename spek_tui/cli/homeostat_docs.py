@@ -7,7 +7,7 @@ import typer
 from spek_tui.cli.opening import open_project
 from spek_tui.cli.options import DryRun, Yes
 from spek_tui.cli.terminal import UsageError, emit, read_input, tell
-from spek_tui.cli.writing import apply, review
+from spek_tui.cli.writing import apply, propose
 from spek_tui.core.errors import SpekError
 from spek_tui.layouts.homeostat import Homeostat
 from spek_tui.layouts.homeostat.config import CORE
@@ -82,11 +82,11 @@ def _carry_out(project: Project, plan: Plan, yes: bool, dry_run: bool) -> int:
         if outcome.notes:
             emit("\n  ".join(map(one_line, [outcome.path, *outcome.notes])))
     tell(*(f"warning: {caution}" for caution in change.cautions))
-    if change and not dry_run and all(file.before is None for file in change.files):
+    if change and not dry_run and change.only_creates:
         apply(project, change, agreed=yes)
         tell(f"Wrote {plural(len(change.files), 'file')}.")
     else:
-        review(project, change, yes=yes, dry_run=dry_run)
+        propose(project, change, yes=yes, dry_run=dry_run)
     for outcome in plan.outcomes:
         for line in outcome.fault_lines("error", "warning"):
             emit(one_line(line))

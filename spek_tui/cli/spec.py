@@ -10,7 +10,7 @@ from rich.text import Text
 
 from spek_tui.cli.options import DryRun, Json, Yes
 from spek_tui.cli.terminal import emit, emit_json, show, tell
-from spek_tui.cli.writing import apply, review
+from spek_tui.cli.writing import apply, propose, written_lines
 from spek_tui.core.change import Change, plan
 from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Source
@@ -60,13 +60,10 @@ def _write(project: Project, change: Change, yes: bool, dry_run: bool) -> None:
     if replaces_hand_written(change):
         tell(*(f"warning: {caution}" for caution in change.cautions))
     if dry_run or replaces_hand_written(change):
-        review(project, change, yes=yes, dry_run=dry_run)
+        propose(project, change, yes=yes, dry_run=dry_run)
         return
     apply(project, change)
-    for file in change.files:
-        emit(one_line(f"{'created' if file.before is None else 'updated'} {project.label(file)}"))
-    if not change:
-        emit("Nothing to write.")
+    emit("\n".join(map(one_line, written_lines(project, change))) or "Nothing to write.")
 
 
 @spec.command()
@@ -167,7 +164,7 @@ def archive(
 ) -> None:
     """Copy a flat spec into history/, and start its next version."""
     project, source = _open(context, root)
-    review(project, plan_archive(source, name, summary), yes=yes, dry_run=dry_run)
+    propose(project, plan_archive(source, name, summary), yes=yes, dry_run=dry_run)
 
 
 @spec.command()

@@ -8,7 +8,7 @@ from spek_tui.agents import BUILT_IN
 from spek_tui.agents.installation import Installation
 from spek_tui.cli.options import DryRun
 from spek_tui.cli.terminal import emit, open_app, tell
-from spek_tui.cli.writing import apply, review
+from spek_tui.cli.writing import apply, propose, written_lines
 from spek_tui.demo import scratch_demo
 from spek_tui.markdown.text import one_line
 from spek_tui.project import LAYOUTS, Project, existing_folder, init_root, plan_init
@@ -53,11 +53,10 @@ def init(
     change = plan_init(project.root, layout, installation)
     lines = installation.left_alone() if installation else []
     if change and dry_run:
-        review(project, change, dry_run=True)
+        propose(project, change, dry_run=True)
     elif change:
         apply(project, change)
-        verbs = ["created" if file.before is None else "updated" for file in change.files]
-        lines[:0] = map("{} {}".format, verbs, map(project.label, change.files))
+        lines[:0] = written_lines(project, change)
     if lines:
         emit("\n".join(map(one_line, lines)))
     if installation and installation.kept():

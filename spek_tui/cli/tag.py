@@ -10,11 +10,17 @@ from spek_tui.cli.bars import bar
 from spek_tui.cli.opening import emit_result, load, open_project, selected
 from spek_tui.cli.options import DryRun, Filters, Json, Tier, Yes
 from spek_tui.cli.terminal import UsageError, show, tell
-from spek_tui.cli.writing import review
-from spek_tui.core.errors import SpekError
+from spek_tui.cli.writing import propose
 from spek_tui.core.model import Entry
 from spek_tui.core.scope import Scope
-from spek_tui.curation.tagging import TagUse, plan_replace_tag, plan_retag, tag_uses
+from spek_tui.curation.tagging import (
+    TagUse,
+    plan_replace_tag,
+    plan_retag,
+    plan_untag,
+    tag_meant,
+    tag_uses,
+)
 from spek_tui.markdown.frontmatter import clean_tags, typed_tags
 from spek_tui.markdown.text import one_line
 
@@ -57,7 +63,7 @@ def add(
     project = open_project(context.obj)
     entry = project.entry(path, selected(tier, names))
     tags = clean_tags([*entry.tags, *_tags(entry, typed)])
-    review(project, plan_retag(entry, tags), yes=yes, dry_run=dry_run)
+    propose(project, plan_retag(entry, tags), yes=yes, dry_run=dry_run)
 
 
 @tag.command()
@@ -73,15 +79,7 @@ def remove(
     """Take tags off one entry."""
     project = open_project(context.obj)
     entry = project.entry(path, selected(tier, names))
-    unwanted = _tags(entry, typed)
-    if absent := [name for name in unwanted if name not in entry.tags]:
-        carried = f"Its tags are: {', '.join(entry.tags)}." if entry.tags else "It has no tags."
-        raise SpekError(
-            f"{entry.path} has no tag '{absent[0]}'.",
-            entry.problem.reason if entry.problem and not entry.tags else carried,
-        )
-    tags = [name for name in entry.tags if name not in unwanted]
-    review(project, plan_retag(entry, tags), yes=yes, dry_run=dry_run)
+    propose(project, plan_untag(entry, _tags(entry, typed)), yes=yes, dry_run=dry_run)
 
 
 @tag.command()
@@ -116,9 +114,8 @@ def _replace(
 ) -> None:
     project = open_project(folder)
     base = load(project, scope)
-    typed = typed_tags(old, keep={name for entry in base.entries for name in entry.tags})
-    change = plan_replace_tag(base, typed[0] if len(typed) == 1 else old, new, scope)
-    review(project, change, yes=yes, dry_run=dry_run, base=base)
+    change = plan_replace_tag(base, tag_meant(base, old), new, scope)
+    propose(project, change, yes=yes, dry_run=dry_run, base=base)
 
 
 def _tags(entry: Entry, typed: Sequence[str]) -> tuple[str, ...]:

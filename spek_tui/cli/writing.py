@@ -17,7 +17,7 @@ from spek_tui.project import Project
 _SIGN_STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
 
 
-def review(
+def propose(
     project: Project,
     change: Change,
     *,
@@ -66,6 +66,11 @@ def apply(project: Project, change: Change, *, agreed: bool = False) -> None:
         project.writer.apply(change)
     finally:
         tell(*project.writer.take_notices())
+
+
+def written_lines(project: Project, change: Change) -> Iterator[str]:
+    for file in change.files:
+        yield f"{'created' if file.before is None else 'updated'} {project.label(file)}"
 
 
 def masked_diff(project: Project, file: FileChange) -> str:

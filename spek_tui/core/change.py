@@ -43,6 +43,10 @@ class Change:
     def __bool__(self) -> bool:
         return bool(self.files)
 
+    @property
+    def only_creates(self) -> bool:
+        return all(file.before is None for file in self.files)
+
 
 def read_or_none(store: Store, path: str) -> bytes | None:
     try:

@@ -12,6 +12,7 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.journal import Journal, state_key
 from spek_tui.markdown.text import slug
 
+_FOLDER = "drafts"
 _KEY_FILE = ".key"
 
 
@@ -21,7 +22,7 @@ class KeptDraft:
     def __init__(self, journal: Journal, key: str) -> None:
         self.key = key
         self._journal = journal
-        self._folder = journal.folder / "drafts" / state_key(key)
+        self._folder = journal.folder / _FOLDER / state_key(key)
         name = Path(key.partition("#")[0])
         self.file = self._folder / f"{slug(name.stem) or 'draft'}.{slug(name.suffix) or 'md'}"
         self._origin = self._folder / ".origin"
@@ -70,6 +71,12 @@ class KeptDraft:
 
 
 def unfinished_edits(journal: Journal) -> list[KeptDraft]:
-    keys = sorted(journal.folder.glob(f"drafts/*/{_KEY_FILE}"))
+    keys = sorted(journal.folder.glob(f"{_FOLDER}/*/{_KEY_FILE}"))
     drafts = (KeptDraft(journal, os.fsdecode(key.read_bytes())) for key in keys)
     return [draft for draft in drafts if draft.has_work()]
+
+
+def drafts_folder(journal: Journal) -> Path | None:
+    """Where the drafts are, if there are any."""
+    folder = journal.folder / _FOLDER
+    return folder if any(folder.glob("*")) else None

@@ -113,6 +113,16 @@ def completions(base: KnowledgeBase, typed: str) -> list[tuple[str, str]]:
     return [(f"{name}:", f"{typed[: -len(word)]}{name}:") for name in names]
 
 
+def require_categories(base: KnowledgeBase, names: Iterable[str]) -> None:
+    known = _values(base, "category")
+    for name in names:
+        if name not in known:
+            raise SpekError(
+                f"There is no category '{name}'.",
+                f"Use one of: {', '.join(known)}." if known else "Leave out --category.",
+            )
+
+
 def _values(base: KnowledgeBase, name: str) -> list[str]:
     if name == "tag":
         unretrieved = (tag for entry in base.always_applied_index.entries for tag in entry.tags)

@@ -1,9 +1,16 @@
-"""Findings as JSON: the one shape that every command which reports them shares."""
+"""Findings as every front end reports them: counted, or in the one shape of JSON."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.model import Address, Finding
+from spek_tui.markdown.text import plural
+
+
+def tally(findings: Iterable[Finding]) -> str:
+    counts = Counter(finding.severity or "note" for finding in findings)
+    return ", ".join(plural(count, severity) for severity, count in counts.items())
 
 
 def findings_json(base: KnowledgeBase, findings: Iterable[Finding]) -> dict[str, object]:

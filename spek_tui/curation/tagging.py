@@ -35,6 +35,22 @@ def plan_retag(entry: Entry, tags: Sequence[str]) -> Change:
     return plan(title, lambda draft: retag(draft, entry, tags))
 
 
+def plan_untag(entry: Entry, unwanted: Sequence[str]) -> Change:
+    if absent := [tag for tag in unwanted if tag not in entry.tags]:
+        carried = f"Its tags are: {', '.join(entry.tags)}." if entry.tags else "It has no tags."
+        raise SpekError(
+            f"{entry.path} has no tag '{absent[0]}'.",
+            entry.problem.reason if entry.problem and not entry.tags else carried,
+        )
+    return plan_retag(entry, [tag for tag in entry.tags if tag not in unwanted])
+
+
+def tag_meant(base: KnowledgeBase, typed: str) -> str:
+    """The tag that `#Tag,` stands for. What is not one tag comes back as it was typed."""
+    tags = typed_tags(typed, keep={tag for entry in base.entries for tag in entry.tags})
+    return tags[0] if len(tags) == 1 else typed
+
+
 def tag_completions(vocabulary: Mapping[str, int], typed: str) -> list[tuple[str, str]]:
     """(label with its count, the whole text once completed) for the tag being typed."""
     cut = max(typed.rfind(" "), typed.rfind(","), typed.rfind("#")) + 1

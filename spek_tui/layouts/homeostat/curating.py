@@ -33,6 +33,10 @@ def documents(layout: Homeostat, base: KnowledgeBase) -> list[Entry]:
     return [e for e in base.entries if e.layout is layout and e.is_text and is_document(e.file)]
 
 
+def find_document(layout: Homeostat, base: KnowledgeBase, name: str) -> Entry | None:
+    return next((e for e in documents(layout, base) if document_name(layout, e) == name), None)
+
+
 def find_rule(base: KnowledgeBase, name: str) -> RuleEntry:
     """By its id, or by its path or address as `search` shows them."""
     found = [e for e in rule_entries(base) if name in (e.rule.id, e.path, str(e.address))]

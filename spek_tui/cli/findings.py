@@ -1,0 +1,58 @@
+"""What the commands that find faults, and can fix them, have in common."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from spek_tui.cli.terminal import UsageError
+from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.change import FileChange
+from spek_tui.core.model import Finding
+from spek_tui.curation.report import tally
+from spek_tui.markdown.text import one_line, plural
+from spek_tui.project import Project
+
+_STYLES = {"error": "bold red", "warning": "yellow", "note": "cyan"}
+
+
+def check_fix_options(fix: bool, as_json: bool, yes: bool, dry_run: bool) -> None:
+    if fix and as_json:
+        raise UsageError("--fix prints a diff, not JSON.", "Use one of --fix and --json.")
+    if not fix and (yes or dry_run):
+        raise UsageError("Only --fix writes anything.", "Add --fix, or leave that option out.")
+
+
+def exit_status(findings: Sequence[Finding]) -> int:
+    return int(any(finding.severity == "error" for finding in findings))
+
+
+def finding_lines(
+    project: Project, base: KnowledgeBase, findings: Sequence[Finding], hint: bool
+) -> Iterator[Text]:
+    for finding in findings:
+        severity = finding.severity or "note"
+        yield Text.assemble(
+            (one_line(_place(project, base, finding)), "bold"),
+            ": ",
+            (severity, _STYLES[severity]),
+            f": {one_line(finding.reason)} ",
+            (f"[{finding.kind}]", "dim"),
+        )
+        if finding.fix:
+            where = "" if finding.fix.in_bulk else ", in the app"
+            yield Text(f"  fix{where}: {one_line(finding.fix.title)}", "green")
+    summary = f"{tally(findings) or 'Nothing is wrong'}."
+    if hint and (fixable := sum(f.fix.in_bulk for f in findings if f.fix)):
+        summary += f" `spek-tui check --fix` previews {plural(fixable, 'fix', 'fixes')}."
+    yield Text(summary, "bold")
+
+
+def _place(project: Project, base: KnowledgeBase, finding: Finding) -> str:
+    """The file as an editor would open it, or the name of the store."""
+    address = finding.address
+    shelf, entry = base.shelf(address), base.entry(address)
+    if not (address.path and shelf and shelf.source.opened):
+        return str(address)
+    file = FileChange(shelf.source.opened, entry.file if entry else address.path, None, None)
+    within = f":{finding.line}" if finding.line else address.path.removeprefix(file.path)
+    return project.label(file) + within
