@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from spek_tui.core.change import Change, plan
 from spek_tui.project import Project
 
 KNOWLEDGE = ".spektacular/knowledge"
@@ -29,3 +30,15 @@ def note(title: str, body: str = "", tags: str = "") -> str:
 def files_under(root: Path) -> dict:
     found = (path for path in sorted(root.rglob("*")) if path.is_file())
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in found}
+
+
+def change(project: Project, edits: dict, title: str = "Edit") -> Change:
+    """`edits` are bytes, or None to delete, by path in the first store."""
+    store = project.sources[0].store
+    return plan(title, lambda draft: [draft.write(store, *edit) for edit in edits.items()])
+
+
+def undo(project: Project) -> None:
+    """As a later run would."""
+    writer = Project.open(project.root).writer
+    writer.apply(writer.plan_undo())

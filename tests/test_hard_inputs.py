@@ -1,15 +1,13 @@
 """Files that have broken tools like this one, in every layout."""
 
-import io
 import json
 import os
-import sys
 import tracemalloc
 
 import pytest
 import yaml
 
-from spek_tui.cli import main
+from spek_tui.core.change import plan_fixes
 from spek_tui.core.errors import SpekError
 from spek_tui.core.query import find
 from spek_tui.curation import editing, health, tagging
@@ -53,15 +51,10 @@ def base(sample, tmp_path):
 
 
 @pytest.fixture
-def output(tmp_path, capsys, monkeypatch):
+def output(cli, tmp_path):
     """All that a command prints."""
 
-    def run(*args):
-        monkeypatch.setattr(sys, "stdin", io.StringIO())
-        main(["-C", str(tmp_path / "shop"), *args])
-        return "".join(capsys.readouterr())
-
-    return run
+    return lambda *args: "".join(cli("-C", tmp_path / "shop", *args)[1:])
 
 
 @pytest.mark.parametrize("tags", ["[a, b]", "\n    - 'a'  # why\n    - b", '["a",b]'])
@@ -84,7 +77,7 @@ def test_a_string_gives_whole_tags_and_health_makes_it_a_list(base, written):
     odd = base(f"---\ntags: {written}\n---\n# T\n")
     assert odd.entry.tags == tuple(written.split(", "))
     fix = next(f.fix for f in odd.findings() if f.fix and "list" in f.reason + f.fix.title)
-    assert odd.written(editing.plan(fix.title, fix.plan)).decode().count(f"[{written}]") == 1
+    assert odd.written(plan_fixes(fix.title, [fix])).decode().count(f"[{written}]") == 1
 
 
 @pytest.mark.parametrize("typed", ['["api", "auth"]', "#api #auth", "API, auth"])

@@ -1,13 +1,10 @@
 """Past each limit, and in a cloned project that means harm, the rest of a base works."""
 
-import io
 import json
 import os
-import sys
 
 import pytest
 
-from spek_tui.cli import main
 from spek_tui.core import listing, loading
 from spek_tui.core.change import MAX_NAME_BYTES, plan
 from spek_tui.core.errors import SpekError
@@ -43,15 +40,6 @@ def replace_by_fifo(file):
 def point_team_at(root, folder):
     config = SPEKTACULAR.files[SPEKTACULAR.config].replace("../team", str(folder))
     return write_files(root, SPEKTACULAR.files | {SPEKTACULAR.config: config})
-
-
-@pytest.fixture
-def run(monkeypatch):
-    def run(root, *args):
-        monkeypatch.setattr(sys, "stdin", io.StringIO())
-        return main(["-C", str(root), *map(str, args)])
-
-    return run
 
 
 @every_layout
@@ -93,13 +81,13 @@ def test_a_file_at_the_limits_is_written_and_listed(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["audit --from", "knowledge write -d {} --file"])
-def test_a_huge_input_is_refused(tmp_path, run, capsys, command):
+def test_a_huge_input_is_refused(tmp_path, cli, command):
     with open(huge := tmp_path / "huge", "wb") as file:
         file.truncate(64 * 1024 * 1024 + 1)
     address = json.dumps({"tier": "repo", "name": "shop", "path": "new.md"})
     words = [word.format(address) for word in command.split()]
-    assert run(SPEKTACULAR.make(tmp_path / "shop").root, *words, huge) != 0
-    assert "over 64 MB" in "".join(capsys.readouterr())
+    done = cli("-C", SPEKTACULAR.make(tmp_path / "shop").root, *words, huge)
+    assert done.status != 0 and "over 64 MB" in done.out + done.err
 
 
 @pytest.mark.parametrize(
@@ -144,11 +132,11 @@ def test_a_fifo_among_the_entries_is_skipped(sample, tmp_path):
 
 
 @pytest.mark.parametrize("name", [".spektacular_ignore", ".usage-index.json"])
-def test_a_fifo_for_a_stores_own_file_is_harmless(tmp_path, run, capsys, name):
+def test_a_fifo_for_a_stores_own_file_is_harmless(tmp_path, cli, name):
     replace_by_fifo(SPEKTACULAR.make(tmp_path).root / SPEKTACULAR.store / name)
     assert "not a regular file" in told(Project.open(tmp_path))
-    assert run(tmp_path, "knowledge", "search", "refund") == 0
-    assert "refunds.md" in capsys.readouterr().out
+    done = cli("-C", tmp_path, "knowledge", "search", "refund")
+    assert done.status == 0 and "refunds.md" in done.out
 
 
 @pytest.mark.parametrize("sample", [SPEKTACULAR, SOPIFY, HOMEOSTAT], ids=lambda s: s.layout)
@@ -181,18 +169,18 @@ def test_a_bad_config_is_named(sample, tmp_path, reason, spoil):
     ],
 )
 @pytest.mark.parametrize("exists", [True, False])
-def test_a_linked_folder_gets_no_write_unasked(tmp_path, run, capsys, link, command, exists):
+def test_a_linked_folder_gets_no_write_unasked(tmp_path, cli, link, command, exists):
     outside, root = tmp_path / "outside", tmp_path / "clone"
     (outside / "there").mkdir(parents=True)
     (root / link).parent.mkdir(parents=True)
     (root / link).symlink_to(outside / ("there" if exists else "new"))
-    run(root, *command.split())
+    done = cli("-C", root, *command.split())
     assert [path.name for path in outside.rglob("*")] == ["there"]
-    assert "unexpected error" not in capsys.readouterr().err
+    assert "unexpected error" not in done.err
     # The command does write there once it is no link.
     (root / link).unlink()
     (root / link).mkdir()
-    run(root, *command.split())
+    cli("-C", root, *command.split())
     assert files_under(root / link)
 
 
@@ -206,20 +194,20 @@ def test_a_linked_folder_gets_no_write_unasked(tmp_path, run, capsys, link, comm
     ],
 )
 @pytest.mark.parametrize("target", ["there", "new"])
-def test_a_linked_file_is_never_written_through(tmp_path, run, sample, link, command, target):
+def test_a_linked_file_is_never_written_through(tmp_path, cli, sample, link, command, target):
     outside = write_files(tmp_path / "outside", {"there": ""})
     root = sample.make(tmp_path / "clone").root
     (root / link).symlink_to(outside / target)
     if "write" in command:
         address = json.dumps({"tier": "repo", "name": "shop", "path": "gotchas/new.md"})
         command = [*command, "--data", address, "--file", root / "team/learnings/on-call.md"]
-    run(root, *command)
+    cli("-C", root, *command)
     assert files_under(outside) == {"there": b""}
     # The command does write that file once it is no link.
     (root / link).unlink()
     if link.endswith(".json"):
         (root / link).touch()
-    run(root, *command)
+    cli("-C", root, *command)
     assert (root / link).read_bytes()
 
 

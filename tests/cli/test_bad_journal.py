@@ -8,9 +8,8 @@ import pytest
 from spek_tui.core import journal, writer
 from spek_tui.core.locks import locked
 from spek_tui.project import Project
-from tests.core.test_writer import change
 from tests.git_support import commit_all
-from tests.support import files_under, make_project, note
+from tests.support import change, files_under, make_project, note
 from tests.tui.harness import running
 
 READS = [

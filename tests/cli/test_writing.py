@@ -1,8 +1,7 @@
 import pytest
 
-from spek_tui.core.change import plan
 from spek_tui.project import Project
-from tests.support import KNOWLEDGE, files_under, make_project, write_files
+from tests.support import KNOWLEDGE, change, files_under, make_project, write_files
 
 
 @pytest.fixture
@@ -15,8 +14,7 @@ def project(tmp_path, monkeypatch):
 
 
 def rewrite(project, path, text):
-    store = project.sources[0].store
-    return plan(f"Edit {path}", lambda draft: draft.write(store, path, text.encode()))
+    return change(project, {path: text.encode()}, f"Edit {path}")
 
 
 def text_of(project, path="a.md"):

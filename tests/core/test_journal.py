@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from spek_tui.cli import main
 from spek_tui.core import journal, writer
 from spek_tui.core.crash import report_crash
 from spek_tui.core.drafts import KeptDraft
@@ -13,8 +12,7 @@ from spek_tui.core.errors import SpekError
 from spek_tui.core.locks import locked
 from spek_tui.curation.audit.declines import Declines
 from tests.core.faults import tree
-from tests.core.test_writer import change, undo
-from tests.support import KNOWLEDGE, make_project
+from tests.support import KNOWLEDGE, change, make_project, undo
 
 
 def schema(file):
@@ -66,10 +64,10 @@ def test_nobody_else_can_reach_a_draft_or_a_crash_report(tmp_path):
         assert path.stat().st_mode & 0o077 == 0
 
 
-def test_clearing_the_history_keeps_drafts_and_says_where(frozen, capsys):
+def test_clearing_the_history_keeps_drafts_and_says_where(frozen, cli):
     (draft := KeptDraft(frozen.writer.journal, "a.md")).begin(b"unsaved")
-    assert main(["-C", str(frozen.root), "history", "--clear", "--yes"]) == 0
-    assert str(draft.file.parents[1]) in capsys.readouterr().err
+    done = cli("-C", frozen.root, "history", "--clear", "--yes")
+    assert done.status == 0 and str(draft.file.parents[1]) in done.err
     assert (frozen.writer.journal.history(), draft.text()) == ([], b"unsaved")
 
 

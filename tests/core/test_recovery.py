@@ -9,7 +9,6 @@ from itertools import count
 import filelock  # noqa: F401  Loaded once here, rather than in every forked process.
 import pytest
 
-from spek_tui.cli import main
 from spek_tui.core.change import plan
 from spek_tui.core.errors import ConflictError, SpekError
 from spek_tui.core.journal import state_folder
@@ -17,8 +16,7 @@ from spek_tui.curation.editing import plan_delete, plan_move
 from spek_tui.project import NoProjectError, Project, plan_init
 from spek_tui.stores.file import FileStore
 from tests.core.faults import before_each_step, kill, killed_at, start, status, tree
-from tests.core.test_writer import change, undo
-from tests.support import KNOWLEDGE, files_under, make_project, write_files
+from tests.support import KNOWLEDGE, change, files_under, make_project, undo, write_files
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork, modes and links")
 
@@ -279,11 +277,11 @@ def test_a_rename_of_case_alone_is_refused(root):
         plan_move(project.load(), project.entry("b.md"), project.sources[0], "B.md")
 
 
-def test_a_crash_that_a_damaged_journal_cannot_roll_back_is_told(root, capsys):
+def test_a_crash_that_a_damaged_journal_cannot_roll_back_is_told(root, cli):
     project = fresh(root)
     crash_midway(project, change(project, EDITS))
     project.writer.journal.file.write_bytes(b"not a database" * 100)
     for command in (["tag", "list"], ["history", "--clear", "--yes"]):
-        assert main(["-C", str(root), *command]) == 0
-        assert "may be half written" in capsys.readouterr().err
+        done = cli("-C", root, *command)
+        assert done.status == 0 and "may be half written" in done.err
     assert Project.open(root).writer.take_notices() == []

@@ -13,8 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from spek_tui.core.errors import ConflictError, SpekError
 from spek_tui.curation.editing import plan_create, plan_delete, plan_edit, plan_move
 from spek_tui.curation.tagging import plan_retag
-from tests.core.test_writer import undo
-from tests.support import KNOWLEDGE, files_under, make_project, note, write_files
+from tests.support import KNOWLEDGE, files_under, make_project, note, undo, write_files
 
 paths = st.sampled_from(["a.md", "b.md", "gotchas/a.md", "gotchas/deep/é.md"])
 bodies = st.sampled_from(["one", "two", "日本"])

@@ -13,7 +13,7 @@ from spek_tui.core.errors import ConflictError, SpekError
 from spek_tui.core.locks import locked
 from spek_tui.project import Project
 from spek_tui.stores.file import FileStore
-from tests.support import KNOWLEDGE, files_under, make_project, write_files
+from tests.support import KNOWLEDGE, change, files_under, make_project, undo, write_files
 
 OLD = {"a.md": b"a", "b.md": b"b", "c.md": b"c"}
 EDITS = {"a.md": b"A", "b.md": None, "c.md": b"C", "new/d.md": b"D"}
@@ -23,7 +23,8 @@ NEW = {path: data for path, data in EDITS.items() if data}
 CRASH = """
 import os, sys
 from spek_tui.project import Project
-from tests.core.test_writer import EDITS, change
+from tests.core.test_writer import EDITS
+from tests.support import change
 
 left = int(sys.argv[2])
 def die(event, arguments):
@@ -44,19 +45,8 @@ def project(tmp_path):
     return make_project(tmp_path, OLD)
 
 
-def change(project, edits, title="Edit"):
-    store = project.sources[0].store
-    return plan(title, lambda draft: [draft.write(store, *edit) for edit in edits.items()])
-
-
 def files(project):
     return files_under(project.root / KNOWLEDGE)
-
-
-def undo(project):
-    """As a later run would."""
-    writer = Project.open(project.root).writer
-    writer.apply(writer.plan_undo())
 
 
 def crash(project, step, folder):

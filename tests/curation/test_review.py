@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from spek_tui.core.change import plan
 from spek_tui.core.errors import SpekError
 from spek_tui.core.model import Document
 from spek_tui.core.parsing import file_entry
@@ -14,7 +13,7 @@ from spek_tui.demo import copy_demo
 from spek_tui.layouts.plain import Plain
 from spek_tui.project import Project
 from tests.git_support import commit_all, git
-from tests.support import KNOWLEDGE, files_under, make_project, note, write_files
+from tests.support import KNOWLEDGE, change, files_under, make_project, note, write_files
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, odd names or a shell")
 
@@ -226,8 +225,7 @@ def test_kept_lasts_until_the_bytes_change(project, kb):
 
 
 def write_as(actor, project, path, data):
-    store = project.sources[0].store
-    project.writer.apply(plan("Write", lambda draft: draft.write(store, path, data)), actor)
+    project.writer.apply(change(project, {path: data}), actor)
 
 
 def test_an_agent_is_named_only_for_the_bytes_it_wrote(project, kb):

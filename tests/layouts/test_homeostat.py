@@ -59,7 +59,7 @@ def details(project, path):
 
 def test_each_rule_of_a_topic_file_is_found_by_itself(project):
     base = project.load()
-    assert [e.path for e in base.search("ledger").entries if b"ledger" in e.folded] == [f"{FILE}#b"]
+    assert [hit.entry.path for hit in base.search("ledger")] == [f"{FILE}#b"]
     assert base.vocabulary == {"keys": 1}
     assert not any(b"homeostat" in entry.folded for entry in base.entries)
 
@@ -369,8 +369,7 @@ def test_context_is_ranked_grouped_and_cut_to_the_budget(tmp_path):
         ("everywhere", 17, ""),
         ("older", 5, "Shorten"),
     ]
-    results = base.search("graphql")
-    assert [results.entries[n].path for n in results.order] == ["billing/rejected.md"]
+    assert [hit.entry.path for hit in base.search("graphql")] == ["billing/rejected.md"]
 
 
 def test_context_holds_one_repo_and_the_shared_rules(tmp_path):

@@ -68,8 +68,7 @@ def test_history_is_searched_only_when_asked_for(make):
     base = make().load()
 
     def hits(scope):
-        results = base.search("缓存", scope)
-        return {results.entries[n].path for n in results.order}
+        return {hit.entry.path for hit in base.search("缓存", scope)}
 
     assert hits(Scope()) == {"blueprint/design.md", f"{PLAN}/plan.md"}
     assert hits(Scope(categories=("history",))) == {f"{OLD}/design.md"}
