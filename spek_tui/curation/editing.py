@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
-from urllib.parse import quote
 
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Change, Draft, plan
 from spek_tui.core.diff import merged
 from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.layout import own_bytes, require_writable
-from spek_tui.core.links import entries_linking_to, link_place, place
 from spek_tui.core.listing import is_markdown
 from spek_tui.core.model import TIERS, Entry, Source
-from spek_tui.core.store import Store, tidy_path
-from spek_tui.markdown.links import is_relative, retargeted
+from spek_tui.core.store import tidy_path
+from spek_tui.curation.moving import move_with_links
 
 
 def plan_create(
@@ -88,7 +84,7 @@ def plan_move(base: KnowledgeBase, entry: Entry, source: Source, path: str) -> C
     if (source, path) == (entry.source, entry.path):
         return plan(title)
     finishes = (layout.finish for layout in dict.fromkeys([entry.layout, source.layout]))
-    return plan(title, partial(_move, base, entry, source, path), *finishes)
+    return plan(title, partial(move_with_links, base, entry, source, path), *finishes)
 
 
 def _entry_path(typed: str, markdown: bool = True) -> str:
@@ -96,61 +92,6 @@ def _entry_path(typed: str, markdown: bool = True) -> str:
     if typed.strip().endswith("/"):
         raise SpekError(f"{typed} is a folder.", "Add a file name.")
     return f"{path}.md" if markdown and not is_markdown(path) and ".md#" not in path else path
-
-
-def _move(base: KnowledgeBase, entry: Entry, source: Source, path: str, draft: Draft) -> None:
-    file = source.layout.file_of(path)
-    neighbours = {other.anchor for other in _sections_in(draft, source, file)}
-    entry.layout.move(draft, entry, source, path)
-    section = next(
-        (e for e in _sections_in(draft, source, file) if e.anchor not in neighbours), None
-    )
-    old, new = place(entry.source.store, entry.file), place(source.store, file)
-
-    def mended(data: bytes, written_in: tuple[Store, str], now_in: tuple[Store, str]) -> bytes:
-        return retargeted(data, partial(followed, written_in, now_in))
-
-    def followed(written_in: tuple[Store, str], now_in: tuple[Store, str], target: str) -> str:
-        if not is_relative(target) or target.startswith("#"):
-            return target
-        meant, folder = link_place(*written_in, target), os.path.dirname(place(*now_in))
-        named, _, anchor = target.partition("#")
-        if meant == old and entry.anchor in ("", anchor):
-            meant = new
-            if section or entry.anchor:
-                target = f"{named}#{section.anchor}" if section else named
-        is_reachable = os.path.isabs(meant) == os.path.isabs(folder)
-        if link_place(*now_in, target) != meant and is_reachable:
-            return _respelled(target, meant, folder)
-        return target
-
-    own = partial(mended, written_in=(entry.source.store, entry.file), now_in=(source.store, file))
-    if section:
-        source.layout.replace(draft, section, own(own_bytes(draft, section)))
-    elif entry.is_text and is_markdown(entry.file):
-        draft.update(source.store, file, own)
-    linking = (other for other in entries_linking_to(base, entry) if other.writable)
-    for at in dict.fromkeys((other.source.store, other.file) for other in linking):
-        draft.update(*at, partial(mended, written_in=at, now_in=at))
-
-
-def _sections_in(draft: Draft, source: Source, file: str) -> list[Entry]:
-    """The entries that are each only a part of the file."""
-    data = draft.read_or_none(source.store, file)
-    entries = () if data is None else source.layout.entries(source, {file: data})
-    return [entry for entry in entries if entry.anchor]
-
-
-def _respelled(target: str, meant: str, folder: str) -> str:
-    """A link to `meant` from `folder`, with the old one's fragment."""
-    try:
-        path = Path(os.path.relpath(meant, folder)).as_posix()
-    except ValueError:
-        return target  # Another drive: no relative link can reach it.
-    old_path = target.partition("#")[0].partition("?")[0]
-    lead = "./" if old_path.startswith("./") and not path.startswith("..") else ""
-    path = "".join(quote(char) if char in " ()<>#?%" else char for char in path)
-    return lead + path + "/" * old_path.endswith("/") + target[len(old_path) :]
 
 
 def locate(base: KnowledgeBase, address: str) -> tuple[Source, str] | None:

@@ -175,7 +175,7 @@ class Homeostat(Layout):
         return typed_entry(self, source, path, title, tags, body, *answers)
 
     def create(self, draft: Draft, source: Source, path: str, data: bytes) -> None:
-        from spek_tui.layouts.homeostat.writing import add_section
+        from spek_tui.layouts.homeostat.placing import add_section
 
         if self.file_of(path) == path:
             super().create(draft, source, path, data)
@@ -188,12 +188,13 @@ class Homeostat(Layout):
         replace(draft, entry, data)
 
     def remove(self, draft: Draft, entry: Entry) -> None:
-        from spek_tui.layouts.homeostat.writing import remove
+        from spek_tui.layouts.homeostat.placing import remove
 
         remove(draft, entry)
 
     def move(self, draft: Draft, entry: Entry, source: Source, path: str) -> None:
-        from spek_tui.layouts.homeostat.writing import current, landing, reshaped
+        from spek_tui.layouts.homeostat.placing import landing, reshaped
+        from spek_tui.layouts.homeostat.writing import current
 
         rule = current(draft, entry)
         if source.layout is self:

@@ -17,8 +17,8 @@ from spek_tui.layouts.homeostat.documents.cleanup import ascii_slug, claim_id
 from spek_tui.layouts.homeostat.documents.editing import edit_section
 from spek_tui.layouts.homeostat.documents.parse import VALID_ID
 from spek_tui.layouts.homeostat.entries import rule_entries
+from spek_tui.layouts.homeostat.placing import reshaped
 from spek_tui.layouts.homeostat.rules import area_of, is_document, read_whole
-from spek_tui.layouts.homeostat.writing import reshaped
 from spek_tui.markdown.frontmatter import clean_tags
 from spek_tui.markdown.outline import headings
 from spek_tui.markdown.splice import flow_list
