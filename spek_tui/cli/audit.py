@@ -6,7 +6,7 @@ import typer
 
 from spek_tui.cli.opening import emit_result, load, open_project, selected
 from spek_tui.cli.options import Filters, Tier
-from spek_tui.cli.terminal import open_app, read_input, take_keys_from_terminal, tell
+from spek_tui.cli.terminal import open_app, read_input, take_keys_from_terminal, warn
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.errors import SpekError
 from spek_tui.core.query import require_categories
@@ -78,7 +78,7 @@ def _proposals(origin: str, base: KnowledgeBase) -> "Proposals":
 
     name = "Standard input" if origin == "-" else origin
     proposals = read_proposals(read_input(origin), base, name)
-    tell(*(f"warning: {line}" for line in proposals.rejected))
+    warn(*proposals.rejected)
     if proposals.rejected and not any(proposals.entries(base)):
         raise SpekError(
             f"{name} holds no proposal that can be used.",

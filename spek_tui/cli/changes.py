@@ -9,7 +9,7 @@ from rich.text import Text
 
 from spek_tui.cli.opening import open_project, selected
 from spek_tui.cli.options import Filters, Json, Tier
-from spek_tui.cli.terminal import emit_json, show, tell
+from spek_tui.cli.terminal import emit_json, show, tell, warn
 from spek_tui.cli.writing import consequence_lines, diff_lines, masked_diff
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.curation.consequences import consequences
@@ -49,7 +49,7 @@ def changes(
         return
     if differences:
         show(_lines(project, base, differences, since))
-    tell(*(f"warning: {note}" for note in notes))
+    warn(*notes)
     if not differences:
         tell(f"No changes since {since}{' in what could be compared' if notes else ''}.")
 

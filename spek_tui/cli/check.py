@@ -7,7 +7,7 @@ import typer
 from spek_tui.cli.findings import check_fix_options, exit_status, finding_lines
 from spek_tui.cli.opening import emit_result, open_project, selected
 from spek_tui.cli.options import DryRun, Filters, Json, Tier, Yes
-from spek_tui.cli.terminal import show, tell
+from spek_tui.cli.terminal import show, tell, warn
 from spek_tui.cli.writing import propose
 from spek_tui.curation.report import findings_json, tally
 
@@ -37,7 +37,7 @@ def check(
     scope = selected(tier, names)
     scope.select(project.sources)
     base = project.load()  # All of it: links and copies cross stores.
-    tell(*(f"warning: {w.message}" for layout in project.layouts for w in layout.warnings()))
+    warn(*(w.message for layout in project.layouts for w in layout.warnings()))
     findings = health.check(base, scope)
     if as_json:
         emit_result(base, findings_json(base, findings))
@@ -45,7 +45,7 @@ def check(
         show(finding_lines(project, base, findings, hint=not fix))
     if fix:
         change, refused = health.plan_all_fixes(findings)
-        tell(*(f"warning: {f.address} is not fixed: {why}" for f, why in refused.items()))
+        warn(*(f"{f.address} is not fixed: {why}" for f, why in refused.items()))
         propose(project, change, yes=yes, dry_run=dry_run)
         if change and not dry_run:
             findings = health.check(base.rescan(), scope)

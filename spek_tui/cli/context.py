@@ -11,7 +11,7 @@ import typer
 from spek_tui.cli.bars import bar
 from spek_tui.cli.opening import emit_result, load, open_project, selected
 from spek_tui.cli.options import Filters, Json, Tier
-from spek_tui.cli.terminal import emit, tell
+from spek_tui.cli.terminal import emit, tell, warn
 from spek_tui.core.context import ContextItem, ContextRequest, assemble, context_text, total_tokens
 from spek_tui.markdown.text import plural, visible
 
@@ -44,7 +44,7 @@ def print_context(
     total = total_tokens(items)
     over = 0 if budget is None else max(total - budget, 0)
     if subject and not any(source.layout.context_asks for source in base.sources):
-        tell("warning: --for changes nothing here: every plan loads the same entries.")
+        warn("--for changes nothing here: every plan loads the same entries.")
     if as_json:
         summary = {"tokens": total, "budget": budget, "over_budget": over > 0}
         emit_result(base, summary | {"entries": [_json(item) for item in items]})
@@ -55,7 +55,7 @@ def print_context(
     else:
         tell("Nothing here is loaded into every plan.")
     if over:
-        tell(f"warning: That is ~{plural(over, 'token')} over the budget of {budget:,}.")
+        warn(f"That is ~{plural(over, 'token')} over the budget of {budget:,}.")
 
 
 def _json(item: ContextItem) -> dict[str, object]:

@@ -6,7 +6,7 @@ import typer
 
 from spek_tui.cli.opening import open_project
 from spek_tui.cli.options import DryRun, Yes
-from spek_tui.cli.terminal import UsageError, emit, read_input, tell
+from spek_tui.cli.terminal import UsageError, emit, read_input, tell, warn
 from spek_tui.cli.writing import apply, propose
 from spek_tui.core.errors import SpekError
 from spek_tui.layouts.homeostat import Homeostat
@@ -81,7 +81,7 @@ def _carry_out(project: Project, plan: Plan, yes: bool, dry_run: bool) -> int:
     for outcome in plan.outcomes:
         if outcome.notes:
             emit("\n  ".join(map(one_line, [outcome.path, *outcome.notes])))
-    tell(*(f"warning: {caution}" for caution in change.cautions))
+    warn(*change.cautions)
     if change and not dry_run and change.only_creates:
         apply(project, change, agreed=yes)
         tell(f"Wrote {plural(len(change.files), 'file')}.")

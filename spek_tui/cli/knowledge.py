@@ -24,6 +24,7 @@ from spek_tui.layouts.spektacular.replies import (
     parse_address,
     parse_fields,
 )
+from spek_tui.markdown.text import capitalised
 from spek_tui.project import Project
 
 _VALUE_FLAGS = (
@@ -40,7 +41,7 @@ _VALUE_FLAGS = (
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise SpekError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+        raise SpekError(f"{capitalised(message)}.", f"See `{self.prog} --help`.")
 
 
 class _Command(NamedTuple):

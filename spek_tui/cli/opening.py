@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from spek_tui.cli.terminal import emit_json, tell
+from spek_tui.cli.terminal import emit_json, tell, warn
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.project import Project
@@ -24,7 +24,7 @@ def load(project: Project, scope: Scope = EVERYTHING) -> KnowledgeBase:
 
 def with_warnings(base: KnowledgeBase) -> KnowledgeBase:
     """Warn of whatever a result will lack."""
-    tell(*(f"warning: {warning.message}" for warning in base.warnings()))
+    warn(*(warning.message for warning in base.warnings()))
     return base
 
 

@@ -11,11 +11,11 @@ from rich.text import Text
 from spek_tui.cli.opening import emit_result, open_project, selected, with_warnings
 from spek_tui.cli.options import Filters, Json, Tags, Tier
 from spek_tui.cli.terminal import show, tell
+from spek_tui.core.hits import checked_search, hit_json
 from spek_tui.core.query import parse
 from spek_tui.core.ranking import Explanation
 from spek_tui.core.search import Hit, Results
 from spek_tui.core.sifting import sift
-from spek_tui.layouts.spektacular.knowledge import checked_search, hit_json
 from spek_tui.markdown.frontmatter import clean_tags
 from spek_tui.markdown.text import match_spans, one_line, plural
 

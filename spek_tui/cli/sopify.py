@@ -7,7 +7,7 @@ import typer
 
 from spek_tui.cli.opening import open_project
 from spek_tui.cli.options import DryRun, Json, Yes
-from spek_tui.cli.terminal import emit, emit_json, show, tell
+from spek_tui.cli.terminal import emit, emit_json, show, warn
 from spek_tui.cli.writing import apply, confirm, diff_lines
 from spek_tui.core.change import Change
 from spek_tui.core.errors import SpekError
@@ -117,7 +117,7 @@ def sync(
 def _layout(project: Project) -> Sopify:
     layout = Sopify(project.root)
     if note := layout.passed_over():
-        tell(f"warning: {note}")
+        warn(note)
     return layout
 
 

@@ -9,7 +9,7 @@ import typer
 from rich.text import Text
 
 from spek_tui.cli.options import DryRun, Json, Yes
-from spek_tui.cli.terminal import emit, emit_json, show, tell
+from spek_tui.cli.terminal import emit, emit_json, show, tell, warn
 from spek_tui.cli.writing import apply, propose, written_lines
 from spek_tui.core.change import Change, plan
 from spek_tui.core.errors import SpekError
@@ -58,7 +58,7 @@ def _open(context: typer.Context, root: str, or_empty: bool = False) -> tuple[Pr
 def _write(project: Project, change: Change, yes: bool, dry_run: bool) -> None:
     """Our own files and absent ones are written without a question."""
     if replaces_hand_written(change):
-        tell(*(f"warning: {caution}" for caution in change.cautions))
+        warn(*change.cautions)
     if dry_run or replaces_hand_written(change):
         propose(project, change, yes=yes, dry_run=dry_run)
         return
@@ -93,7 +93,7 @@ def index(
     project, source = _open(context, root)
     cache = with_cache(source, lambda cache: cache, afresh=force)
     broken = (warning for row in cache.rows.values() for warning in row.warnings)
-    tell(*(f"warning: {warning}" for warning in (*cache.warnings, *broken)))
+    warn(*cache.warnings, *broken)
     emit(
         f"{plural(len(cache.rows), 'spec')}, {plural(len(cache.contents), 'artifact')}: "
         f"{cache.chunked:,} indexed, {len(cache.contents) - cache.chunked:,} unchanged."
@@ -118,7 +118,7 @@ def search_sections(
     """Find the sections of specs that best match some words."""
     _, source = _open(context, root)
     sections, warnings = search(source, " ".join(query), top_k, name, kind, status)
-    tell(*(f"warning: {warning}" for warning in warnings))
+    warn(*warnings)
     if as_json or form == "json":
         emit_json({"results": [section._asdict() for section in sections]})
     elif sections:

@@ -101,5 +101,9 @@ def tell(*messages: str) -> None:
         print(one_line(message), file=sys.stderr)
 
 
+def warn(*messages: str) -> None:
+    tell(*(f"warning: {message}" for message in messages))
+
+
 def print_error(error: SpekError) -> None:
     tell(f"spek-tui: {error.message}", *filter(None, [error.next_action]))

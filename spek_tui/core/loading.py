@@ -10,6 +10,7 @@ from spek_tui.core.errors import NotFoundError, SpekError
 from spek_tui.core.listing import Listing
 from spek_tui.core.model import Entry, Problem, Progress, Source, no_progress
 from spek_tui.core.parsing import unread_entry
+from spek_tui.core.progress import reporting
 from spek_tui.core.store import Glancing, tidy_path
 
 MAX_TEXT_BYTES = 1024 * 1024 * 1024
@@ -60,9 +61,7 @@ def fill_shelf(listed: Shelf, previous: Shelf | None, progress: Progress = no_pr
     for file in files:
         groups.setdefault(group(file), []).append(file)
     held = 0
-    for done, members in enumerate(groups.values()):
-        if not done % _PROGRESS_STEP:
-            progress(done, len(groups))
+    for members in reporting(groups.values(), progress, _PROGRESS_STEP):
         for entry in read_group(source, members):
             entries.append(entry)
             held += len(entry.folded)

@@ -7,7 +7,7 @@ from sys import intern
 from spek_tui.core.model import Document, Entry, Problem, Source
 from spek_tui.markdown.frontmatter import read_frontmatter
 from spek_tui.markdown.outline import title_of
-from spek_tui.markdown.text import decode, fold_bytes
+from spek_tui.markdown.text import capitalised, decode, fold_bytes
 
 _BINARY_SNIFF = 8000
 _LONG_LINE = 1 << 20
@@ -31,7 +31,7 @@ def file_entry(source: Source, file: str, data: bytes) -> Entry:
     title = title_of(data, max(body_start, block_end))
     entry = Entry(source, file, first_folder(file), title or file, tags, checksum, folded)
     if fault:
-        entry.problem = Problem("frontmatter", f"{fault[0].upper()}{fault[1:]}.", fault_line)
+        entry.problem = Problem("frontmatter", f"{capitalised(fault)}.", fault_line)
     elif not data.isascii() and _REPLACEMENT in folded:
         entry.problem = _encoding_problem(data)
     elif b"\n" not in data and b"\r" in data:

@@ -4,7 +4,7 @@ Every repeat is bounded, or possessive and tried once per run of characters, so 
 """
 
 import re
-from base64 import urlsafe_b64decode
+from base64 import b64decode
 from collections import Counter
 from collections.abc import Callable, Iterator
 from math import log2
@@ -225,5 +225,5 @@ def _is_random(word: str) -> bool:
     if entropy <= 4.2 or changes < 0.3 * len(word):
         return False
     # Nor is a script or a sentence in base64 a key.
-    decoded = urlsafe_b64decode(word[:28])
+    decoded = b64decode(word[:28].replace("-", "+").replace("_", "/"))
     return not (decoded.isascii() and len(decoded.split()) > 2)

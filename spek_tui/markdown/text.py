@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from unicodedata import normalize
 
 BOM = b"\xef\xbb\xbf"
+_SLUG_LENGTH = 60
 
 # Spektacular's whitespace. Python's own also takes U+001C-001F.
 _WORD = re.compile("[^\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
@@ -75,9 +76,14 @@ def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {many or (noun[:-1] + 'ies' if noun.endswith('ry') else noun + 's')}"
 
 
-def slug(title: str, limit: int = 60) -> str:
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters alone."""
+    return words[:1].upper() + words[1:]
+
+
+def slug(title: str) -> str:
     """A file name for a title. Letters of every script stay."""
-    return "-".join(re.findall(r"[^\W_]+", fold(title).replace("'", "")))[:limit].rstrip("-")
+    return "-".join(re.findall(r"[^\W_]+", fold(title).replace("'", "")))[:_SLUG_LENGTH].rstrip("-")
 
 
 def is_safe(text: str) -> bool:

@@ -38,14 +38,11 @@ def _run(app: SpekApp) -> str | None:
         result = app.run()
     if app.crash:
         from spek_tui.core.crash import report_crash
+        from spek_tui.core.drafts import drafts_folder
 
         # Drafts are saved on every key, so there is nothing left to save here.
-        drafts = app.session.project.writer.journal.folder / "drafts"
-        kept = (
-            f"Your drafts are in {drafts}: E and c bring them back."
-            if any(drafts.glob("*"))
-            else ""
-        )
+        drafts = drafts_folder(app.session.project.writer.journal)
+        kept = f"Your drafts are in {drafts}: E and c bring them back." if drafts else ""
         raise SpekError(report_crash(app.crash), kept)
     return result
 

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spek_tui.core.base import KnowledgeBase
+from spek_tui.core.hits import hit_json
 from spek_tui.core.parsing import file_entry
 from spek_tui.core.scope import EVERYTHING, Scope
 from spek_tui.core.sifting import sift
 from spek_tui.core.store import Evidence
-from spek_tui.layouts.spektacular.knowledge import hit_json
 from spek_tui.stores.file import FileStore
 from tests.support import make_project, note
 

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from spek_tui.markdown.frontmatter import read_fields, read_frontmatter
 from spek_tui.markdown.outline import title_of
-from spek_tui.markdown.text import BOM, newline_of
+from spek_tui.markdown.text import BOM, capitalised, newline_of
 from spek_tui.markdown.yamltext import YamlError, quote
 
 _COLON_IN_VALUE = re.compile(
@@ -49,6 +49,6 @@ def add_heading(data: bytes, file: str) -> bytes:
     title = read_fields(data).get("title")
     if not isinstance(title, str) or not title.strip():
         name = re.sub("[-_]", " ", PurePosixPath(file).stem)
-        title = name[:1].upper() + name[1:]
+        title = capitalised(name)
     heading = f"# {' '.join(title.split())}{newline_of(data) * 2}"
     return data[:start] + heading.encode(errors="replace") + data[start:]

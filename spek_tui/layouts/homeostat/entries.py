@@ -21,7 +21,7 @@ from spek_tui.layouts.homeostat.rules import (
 )
 from spek_tui.markdown.frontmatter import clean_tags
 from spek_tui.markdown.outline import fences
-from spek_tui.markdown.text import fold
+from spek_tui.markdown.text import capitalised, fold
 
 _SECTION_MARKS = re.compile(r"\{#[^{}\n]*+\}(?=[ \t]*+\r?$)|^<!-- ?homeostat:[^\n]*+", re.MULTILINE)
 
@@ -66,7 +66,7 @@ def read_entries(source: Source, file: str, data: bytes) -> Iterator[Entry]:
 
 
 def sentence(reason: str) -> str:
-    return f"{reason[0].upper()}{reason[1:]}."
+    return f"{capitalised(reason)}."
 
 
 def _searched(title: str, body: str) -> bytes:

@@ -146,7 +146,8 @@ def with_cache(source: Source, use: Callable[[Cache], T], afresh: bool = False) 
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         for stale in (file, Path(f"{file}-journal")) if afresh else ():
             stale.unlink(missing_ok=True)
-        with closing(sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None)) as database:
+        database = sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None)
+        with closing(database):
             database.execute("BEGIN IMMEDIATE")
             result = use(Cache(database, source))
             database.commit()

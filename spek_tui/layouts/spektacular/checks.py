@@ -22,7 +22,7 @@ from spek_tui.layouts.spektacular.categories import (
 )
 from spek_tui.layouts.spektacular.hidden_tags import hindrances, reveal_tags
 from spek_tui.markdown.links import is_relative, links
-from spek_tui.markdown.text import decode, estimate_tokens, fold, plural
+from spek_tui.markdown.text import capitalised, decode, estimate_tokens, fold, plural
 
 MAX_TERM_TOKENS = 200
 MAX_GLOSSARY_TOKENS = 2_000
@@ -54,7 +54,7 @@ def _hidden_tags(shelf: Shelf, progress: Progress) -> Iterator[Finding]:
         if found:
             reason = f"Spektacular sees no tags here: {'; '.join(h.cause for h in found)}."
             remedy = ", ".join(hindrance.remedy for hindrance in found if hindrance.remedy)
-            title = remedy[:1].upper() + remedy[1:]
+            title = capitalised(remedy)
             fix = Fix(title, partial(_reveal, entry)) if remedy else None
             yield Finding(entry.address, "hidden-tags", reason, found[0].line, "warning", fix=fix)
 

@@ -10,12 +10,12 @@ from typing import TypeAlias
 from spek_tui.core.base import KnowledgeBase
 from spek_tui.core.change import Change, plan, read_or_none
 from spek_tui.core.errors import ConflictError, NotFoundError, Notice, SpekError
+from spek_tui.core.hits import checked_search, hit_json
 from spek_tui.core.listing import walk
 from spek_tui.core.loading import Shelf, list_names
 from spek_tui.core.model import TIERS, Address, Source
 from spek_tui.core.parsing import first_folder
 from spek_tui.core.scope import Scope
-from spek_tui.core.search import Hit, Results
 from spek_tui.core.sifting import sift
 from spek_tui.core.store import tidy_path
 from spek_tui.core.writer import Writer
@@ -24,7 +24,7 @@ from spek_tui.layouts.spektacular.categories import ALWAYS_APPLIED, DESCRIPTIONS
 from spek_tui.layouts.spektacular.cautions import emptied_entry, refuse_folder, unseen_tags
 from spek_tui.layouts.spektacular.reach import require_within_reach
 from spek_tui.layouts.spektacular.replies import Reply
-from spek_tui.markdown.frontmatter import clean_tags, read_frontmatter
+from spek_tui.markdown.frontmatter import read_frontmatter
 
 Planner: TypeAlias = Callable[[], Change]
 
@@ -262,35 +262,3 @@ def _rehearsal(change: Change) -> Reply:
 
     diff = "".join(unified(file, file.path) for file in change.files)
     return {"dry_run": True, "changed": bool(change), "diff": diff}
-
-
-def checked_search(base: KnowledgeBase, query: str, scope: Scope) -> Results:
-    """Search, but refuse to come back empty because of a tag that nothing in scope carries."""
-    hits = base.search(query, scope)
-    if hits.terms and scope.tags and not hits:
-        base.require_available()
-        known = base.tag_counts(scope._replace(tags=()))
-        for tag in clean_tags(scope.tags):
-            if tag not in known:
-                raise SpekError(
-                    f"No entry that can be searched has the tag '{tag}'.",
-                    "`spek-tui knowledge tags` lists the tags in use.",
-                    code="knowledge_tag_unknown",
-                    resource=tag,
-                )
-    return hits
-
-
-def hit_json(hit: Hit) -> Reply:
-    entry = hit.entry
-    return {
-        "path": entry.path,
-        "title": entry.title,
-        "excerpts": hit.excerpts(),
-        "checksum": entry.checksum,
-        "tags": entry.tags,
-        "tier": entry.source.tier,
-        "name": entry.source.name,
-        "category": entry.category,
-        "score": int(hit.score) if hit.score.is_integer() else hit.score,
-    }

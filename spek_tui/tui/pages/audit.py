@@ -8,7 +8,7 @@ from rich.text import Text
 from spek_tui.core.model import Finding
 from spek_tui.curation.audit.auditor import is_ticked
 from spek_tui.curation.audit.walk import Walk
-from spek_tui.markdown.text import fold, plural
+from spek_tui.markdown.text import capitalised, fold, plural
 from spek_tui.tui.drawing import excerpt, fit, label, spread, wrap
 from spek_tui.tui.pages.page import Section, paragraphs, table
 
@@ -44,7 +44,7 @@ def draw_proposal(proposal: Proposal, width: int, brief: bool = False) -> list[T
     box = label("[x] ", "key") if ticked else label("[ ] ", "muted")
     verdict = label(" · ".join(filter(None, [finding.kind, _surety(finding)])), "muted")
     lines = [spread(box + action, verdict, width)]
-    reason = label(finding.reason[:1].upper() + finding.reason[1:])
+    reason = label(capitalised(finding.reason))
     if brief:
         return [*lines, fit(Text.assemble(_INDENT, reason), width)]
     lines += wrap(reason, width, _INDENT)

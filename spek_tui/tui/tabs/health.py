@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -12,7 +11,7 @@ from textual.widget import Widget
 
 from spek_tui.core.change import plan_fixes
 from spek_tui.core.model import Entry, Finding, Progress
-from spek_tui.markdown.text import plural
+from spek_tui.curation.report import tally
 from spek_tui.tui.drawing import fit, label, shortened, wrap
 from spek_tui.tui.keys import bindings
 from spek_tui.tui.pages.page import paragraphs
@@ -59,10 +58,9 @@ class Health(ListTab[Finding]):
         return item.address, item.kind, item.reason
 
     def summary(self) -> tuple[object, str, Text]:
-        counts = Counter(finding.severity or "note" for finding in self.items)
-        words = ", ".join(plural(count, severity) for severity, count in counts.items())
+        grave = sum(finding.severity in ("error", "warning") for finding in self.items)
         empty = label("All is well: no check found anything.", "success")
-        return counts["error"] + counts["warning"], words, empty
+        return grave, tally(self.items), empty
 
     def describe(self, item: Finding | None) -> None:
         base = self.spek.session.base

@@ -8,8 +8,9 @@ from functools import partial
 from rich.text import Text
 from textual import on
 
+from spek_tui.core.change import Change
 from spek_tui.core.model import Entry, Progress
-from spek_tui.curation.tagging import TagUse, plan_replace_tag, tag_completions, tag_uses
+from spek_tui.curation.tagging import TagUse, plan_replace_tag, tag_completions, tag_meant, tag_uses
 from spek_tui.markdown.text import fold, plural
 from spek_tui.tui.drawing import bar, fit, label, shortened, spread
 from spek_tui.tui.keys import bindings
@@ -119,7 +120,11 @@ class Tags(ListTab[TagUse]):
             propose(self.spek, self._planner(use.tag, None))
 
     def _planner(self, old: str, new: str | None) -> Planner:
-        return lambda: plan_replace_tag(self.spek.session.base, old.rstrip(", "), new)
+        def plan() -> Change:
+            base = self.spek.session.base
+            return plan_replace_tag(base, tag_meant(base, old), new)
+
+        return plan
 
 
 def _draw_entry(entry: Entry, width: int) -> list[Text]:
