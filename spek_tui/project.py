@@ -158,18 +158,25 @@ def init_root(start: Path) -> Path:
 
 
 def plan_init(
-    root: Path, layout_name: str = Spektacular.name, installation: Installation | None = None
+    root: Path, layout_name: str | None = None, installation: Installation | None = None
 ) -> Change:
-    """The files that a base of this layout lacks, and an agent's skill."""
-    kind = next((kind for kind in LAYOUTS if kind.name == layout_name), None)
+    """The files that a base of this layout lacks, and an agent's skill.
+
+    With no layout named, another tool's base is left as the only one: `knowledge` commands would
+    see nothing but a new Spektacular base beside it.
+    """
+    marked = [kind.name for kind in LAYOUTS if kind(root).is_marked()]
+    name = layout_name or next(iter(marked), LAYOUTS[0].name)
+    kind = next((kind for kind in LAYOUTS if kind.name == name), None)
     if kind is None:
         names = ", ".join(kind.name for kind in LAYOUTS)
         raise SpekError(f"There is no layout '{layout_name}'.", f"Use one of: {names}.")
     draft, agent = Draft(), installation.agent if installation else ""
-    kind.scaffold(root, draft, agent)
+    if layout_name or kind is LAYOUTS[0]:
+        kind.scaffold(root, draft, agent)
     if installation:
         installation.plan(draft)
-    return draft.change(f"Set up a {kind.name} knowledge base" + (agent and f" for {agent}"))
+    return draft.change(f"Set up a knowledge base ({kind.name})" + (agent and f" for {agent}"))
 
 
 def _up_to_git_root(start: Path) -> Iterator[Path]:

@@ -36,17 +36,18 @@ def init(
         ),
     ] = None,
     layout: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="NAME", help=f"The kind of base: {', '.join(kind.name for kind in LAYOUTS)}."
         ),
-    ] = LAYOUTS[0].name,
+    ] = None,
     dry_run: DryRun = False,
 ) -> None:
     """Create a knowledge base, and teach a coding agent to use it.
 
     It goes at the root of the existing project, else of the git repository, else in the working
     directory. Nothing that you wrote or changed is overwritten, so it is safe to repeat.
+    Without --layout it is a Spektacular base, unless another tool has one there.
     """
     project = Project.at(init_root(existing_folder(context.obj)))
     installation = None if agent is None else Installation(agent, project.root)
@@ -64,5 +65,7 @@ def init(
     elif not change:
         say = tell if lines else emit
         say(one_line(f"The knowledge base in {project.root} is already set up."))
+        if not (layout or agent):
+            tell("--layout adds a base of another kind beside it.")
     elif not dry_run:
         tell(f"The knowledge base in {project.root} is ready. Run `spek-tui` to open it.")

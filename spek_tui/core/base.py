@@ -105,6 +105,10 @@ class KnowledgeBase:
         wider = [entry for entry in self.entries if entry.searchable or entry.archived]
         return Index(wider) if len(wider) > len(self.index.entries) else self.index
 
+    @cached_property
+    def archive_index(self) -> Index:
+        return Index([entry for entry in self.entries if entry.archived and not entry.searchable])
+
     def index_for(self, scope: Scope) -> Index:
         asked = scope.categories or scope.trail or scope.path
         return self._index_with_archives if asked else self.index

@@ -51,6 +51,8 @@ class Layout(ABC):
     """How grave Health finds frontmatter that cannot be read."""
     judges_tag_form: ClassVar[bool] = False
     """Whether its own `check` reports tags that are written as a string."""
+    new_category: ClassVar[Category | None] = None
+    """Offered first for a new entry, where one usually starts a category of its own."""
     context_asks: ClassVar[str] = ""
     """What a request's `subject` means here, if the context depends on one."""
 

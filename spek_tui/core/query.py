@@ -33,6 +33,8 @@ class Found:
     always_applied: Results
     copies: dict[str, list[Entry]]
     unfolded: Results
+    archived: Results
+    """What matches in archives that the query did not ask for."""
 
     def __len__(self) -> int:
         return len(self.ranked) + len(self.always_applied)
@@ -74,7 +76,8 @@ def find(base: KnowledgeBase, typed: str, within: Scope = EVERYTHING) -> Found:
                     continue
             order.append(at)
         ranked = replace(ranked, order=order)
-    return Found(ranked, search(base.always_applied_index), copies, unfolded)
+    archived = search(base.archive_index) if base.index_for(scope) is base.index else Results()
+    return Found(ranked, search(base.always_applied_index), copies, unfolded, archived)
 
 
 def parse(base: KnowledgeBase, typed: str, within: Scope = EVERYTHING) -> tuple[str, Scope]:

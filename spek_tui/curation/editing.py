@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from spek_tui.core.base import KnowledgeBase
@@ -24,7 +25,9 @@ def plan_create(
         raise SpekError("The entry has no title.", "Give it one.")
     path, layout = _entry_path(path), source.layout
     data = layout.new_entry(source, path, title, tags, body.strip("\n"), *answers)
-    return plan_restore(source, path, data)
+    change = plan_restore(source, path, data)
+    empty = () if body.strip() else ("It has a title and no text.",)
+    return replace(change, cautions=change.cautions + empty)
 
 
 def plan_edit(entry: Entry, data: bytes, origin: bytes | None = None) -> Change:

@@ -122,7 +122,7 @@ def move(app: SpekApp, entry: Entry) -> None:
             app.main.open_new(known, *destination(known, entry, typed_last))
 
     complete = partial(destinations, app.session.base, entry)
-    field = Field("Move to (start with a store to leave this one)", entry.path, complete=complete)
+    field = Field("Move to a path, a folder, or tier/store/…", entry.path, complete=complete)
     field.select_on_focus = True
     app.push_screen(Form([field], planner, follow))
 

@@ -24,11 +24,11 @@ class Group(NamedTuple):
 
 TABS = {
     "Browse": "the tree, the search and the reader",
-    "Audit": "tags to add or drop, entry by entry",
-    "Tags": "rename, merge or delete one everywhere",
-    "Health": "faults in the base, and their fixes",
-    "Changes": "what agents wrote since the last commit",
-    "Context": "what every plan loads, and its cost",
+    "Audit": "tags to add or drop",
+    "Tags": "rename, merge or delete them",
+    "Health": "faults, and their fixes",
+    "Changes": "what agents have written",
+    "Context": "what every plan loads",
 }
 
 GROUPS = {
@@ -126,7 +126,7 @@ GROUPS = {
             Key("previous", "b", "Go back one entry", "back"),
             Key("restart", "R", "Start the walk again", "restart"),
             Key("declined", "D", "See and reset what you declined", "declined"),
-            Key("everything", "A", "Include entries that tags do nothing for, or leave them out"),
+            Key("everything", "A", "Include entries that need no tags, or leave them out"),
         ],
     ),
     "tags": Group(
@@ -176,7 +176,7 @@ GROUPS = {
     "chooser": Group(
         "Writing",
         [
-            Key("turn(1)", "right,down,space", "Next store or category", "change", name="forward"),
+            Key("turn(1)", "right,down", "Next store or category", "change", name="forward"),
             Key("turn(-1)", "left,up", "Previous store or category", name="backward"),
             Key("next", "enter", "Go on to the next field", "next"),
         ],
@@ -201,6 +201,11 @@ GROUPS = {
         in_palette=False,
     ),
     "dialog": Group("Dialogs", [Key("close", "escape,q", "Close", "close")], in_palette=False),
+    "welcome": Group(
+        "Dialogs",
+        [Key("close", "escape,q", "Quit, where there is no base yet", "quit")],
+        in_palette=False,
+    ),
     "picker": Group(
         "Dialogs",
         [
@@ -256,3 +261,8 @@ def why_not(active: ActiveBinding) -> str:
 def refusal(node: object, action: str) -> str:
     explain = getattr(node, "why_not", None)
     return explain(action.partition("(")[0]) if explain else ""
+
+
+def declared_order(identity: str) -> int:
+    group = identity.partition(".")[0]
+    return [binding_id(group, key) for key in GROUPS[group].keys].index(identity)

@@ -70,7 +70,7 @@ class Session:
         base = KnowledgeBase.listed(project.sources).filled(previous, progress)
         if base is not previous:
             base.index.prepare()
-            _ = base.copies, base.vocabulary, base.always_applied_index
+            _ = base.copies, base.vocabulary, base.always_applied_index, base.archive_index
             tree = outline(base)
         return _Snapshot(project, base, tree, watched_folders(project, base))
 

@@ -16,6 +16,8 @@ from spek_tui.markdown.text import decode
 from spek_tui.tui.keys import GROUPS, binding_id
 
 _MODIFIERS = {"ctrl", "alt", "shift", "super"}
+_BROWSING = {"main", "entry", "move", "list", "tree", "browse"}
+"""The groups whose keys all apply at once."""
 _SPELLINGS = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", ",": "comma"}
 
 
@@ -51,7 +53,8 @@ def load_settings(themes: Collection[str]) -> Settings:
             _read(tomllib.loads(decode(file.read_bytes())), themes, settings)
         except (OSError, ValueError, RecursionError) as error:
             settings.problems.append(str(getattr(error, "strerror", None) or error))
-    settings.problems = [f"In {file}: {problem}." for problem in settings.problems]
+    if settings.problems:
+        settings.problems = [f"In {file}: {'. '.join(settings.problems)}."]
     with suppress(OSError):
         chosen = decode(_chosen_theme_file().read_bytes())
         # Of the config and a choice in the app, the later one wins.
@@ -61,6 +64,8 @@ def load_settings(themes: Collection[str]) -> Settings:
 
 
 def _read(config: dict[str, object], themes: Collection[str], settings: Settings) -> None:
+    from difflib import get_close_matches
+
     config = {name.lower(): value for name, value in config.items()}
     theme, keys = str(config.pop("theme", "")).strip().lower(), config.pop("keys", {})
     settings.problems += [f"there is no setting '{name}'; use theme or keys" for name in config]
@@ -68,15 +73,27 @@ def _read(config: dict[str, object], themes: Collection[str], settings: Settings
         settings.theme = theme
     elif theme:
         settings.problems.append(f"there is no theme '{theme}'; T lists them")
-    actions = {binding_id(name, key) for name, group in GROUPS.items() for key in group.keys}
+    actions = {binding_id(n, key): key.keys for n, group in GROUPS.items() for key in group.keys}
     for action, value in _flattened(keys):
         names = [_key(str(name)) for name in (value if isinstance(value, list) else [value])]
         if action not in actions:
-            settings.problems.append(f"there is no action '{action}'; docs/keys.md lists them")
+            nearest = get_close_matches(action, actions, 1, 0)[0]
+            settings.problems.append(f"there is no action '{action}'; the nearest is {nearest}")
         elif not names or not all(names):
             settings.problems.append(f'{action} needs a key such as "x", "ctrl+x" or "f2"')
         else:
             settings.keymap[action] = ",".join(names)
+    bound = actions | settings.keymap
+    for action in list(settings.keymap):
+        if rival := next((other for other in bound if _clash(action, other, bound)), None):
+            settings.problems.append(f"{action} has a key of {rival}; rebind that one too")
+            del settings.keymap[action]
+
+
+def _clash(one: str, other: str, bound: dict[str, str]) -> bool:
+    groups = {action.partition(".")[0] for action in (one, other)}
+    shared = set(bound[one].split(",")) & set(bound[other].split(","))
+    return one != other and bool(shared) and (len(groups) == 1 or groups <= _BROWSING)
 
 
 def _flattened(table: object, prefix: str = "") -> list[tuple[str, object]]:

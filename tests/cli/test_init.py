@@ -118,3 +118,11 @@ def test_every_command_in_the_skill_runs(cli, shop, app, tmp_path_factory):
         assert cli(*shlex.split(command), typed="").status == 0, command
     assert len(commands) > 10 and len(app.opened) == 1
     assert (shop / ".spektacular/knowledge/gotchas/migration-timeout.md").read_text() == draft
+
+
+def test_another_tools_base_gains_only_the_skill_unless_a_layout_is_named(cli, root):
+    assert cli("init", "--layout", "sopify").status == 0
+    assert cli("init", "claude").out.count("created") == 1
+    assert not (root / ".spektacular").exists()
+    cli("init", "--layout", "spektacular")
+    assert (root / ".spektacular/config.yaml").exists()

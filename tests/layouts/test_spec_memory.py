@@ -335,7 +335,7 @@ def test_moving_to_a_spec_by_name_goes_to_its_folder(make):
 def test_a_preview_tells_what_folding_makes_of_a_change(make):
     design, tasks = "specs/a/design.md", "specs/a/tasks.md"
     project = make({design: spec("tags: [csv]\nstatus: draft"), tasks: "# T"})
-    assert plan_create(project.sources[0], "specs/a/readme.md", "A", ["x"], "").cautions == (
+    assert plan_create(project.sources[0], "specs/a/readme.md", "A", ["x"], "Hi").cautions == (
         f"The tags in {design} no longer count: csv",
     )
     (caution,) = plan_edit(project.entry(tasks), spec("tags: [x]").encode()).cautions

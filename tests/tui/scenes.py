@@ -49,7 +49,7 @@ SCENES = {
     "why-light": Scene(_ROOMY, (*_SEARCH, "enter", "w"), "spek-light"),
     "tree-80x24": Scene(MEDIUM, ("1", "j", "j", "j", "j", "j", "right")),
     "reader-60x20": Scene(NARROW, (*_SEARCH, "enter")),
-    "rename": Scene((124, 30), (*"3Mtimeouts", "enter", *"timeout", "enter")),
+    "rename": Scene((124, 30), (*"3Mtimeouts", "enter", *"deadlines", "enter")),
     "health": Scene((124, 22), ("4", "j")),
     "changes": Scene((124, 20), ("5",)),
     "context": Scene((124, 20), ("6",), "spek-light"),

@@ -44,7 +44,7 @@ async def test_create_proposes_path_and_tags_and_asks_once(project):
     async with running(project, MEDIUM) as user:
         await user.press("c")
         await user.type("Pool sizing")
-        await user.press("enter", "enter", "right", "enter")
+        await user.press("enter", "right", "enter")
         assert "Specific traps" in user.text()
         await user.type("Size the pool by cores.")
         await user.press("ctrl+s")
@@ -169,3 +169,13 @@ async def test_a_draft_whose_entry_has_gone_can_still_be_written(project, pool, 
     async with running(project.root) as user:
         await user.press("E", "enter", "y")
     assert pool.read_text() == "# Precious"
+
+
+async def test_text_typed_at_the_category_goes_into_the_text(project):
+    async with running(project) as user:
+        await user.press("c")
+        await user.type("Mind the gap")
+        await user.press("enter")
+        await user.type("It is wide. q")
+        await user.press("ctrl+s", "y")
+    assert project.entry("architecture/mind-the-gap.md").read().body.endswith("It is wide. q\n")

@@ -41,6 +41,7 @@ async def test_a_rebound_key_works_and_shows_in_footer_help_and_palette(shop):
         ("colour = 1", "no setting 'colour'"),
         ('[keys]\nentry.fly = "f"', "no action 'entry.fly'"),
         ('[keys]\nentry.edit = "hyperdrive"', "needs a key"),
+        ('[keys]\nentry.edit = "t"', "entry.edit has a key of entry.tags"),
         ("keys = 3", "no action 'keys'"),
     ],
 )

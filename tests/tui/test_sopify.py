@@ -37,3 +37,12 @@ async def test_the_palette_checks_the_gate_and_records_feedback(root):
         await user.press("enter", "enter", "y")
     record = json.loads((root / ".sopify/user/feedback.jsonl").read_bytes())
     assert record["message"] == "要简短"
+
+
+async def test_search_says_what_history_holds(root):
+    write_files(root / ".sopify", {"history/2026-01/old/plan.md": "# Old\n\nA gizmo.\n"})
+    async with running(root) as user:
+        await user.search("gizmo")
+        assert "1 more with category:history" in user.text()
+        await user.type(" category:history")
+        assert user.title("#results") == "1 of 1" and "more with" not in user.text()

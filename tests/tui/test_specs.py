@@ -40,3 +40,11 @@ async def test_archiving_shows_in_the_tree_and_the_versions_can_be_compared(root
         await run_command(user, "compare versions")
         await user.press("enter", "enter")
         assert "-v1.md To " in user.text().replace("│ ", "") and "Added VAT" in user.text()
+
+
+async def test_a_new_entry_is_a_spec_of_its_own(root):
+    async with running(root) as user:
+        await user.press("c")
+        await user.type("Dark mode")
+        await user.press("ctrl+s", "y")
+    assert (root / ACTIVE / "dark-mode.md").exists()

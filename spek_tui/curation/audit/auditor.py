@@ -90,10 +90,10 @@ class Auditor:
             self._variants = None
 
     def suggest(self, title: str, body: str, file: str = "") -> list[str]:
-        """Tags for an entry that is not yet written, surest first."""
+        """Tags for an entry that is not yet written: those that would start ticked."""
         with self._lock:
             evidence = Evidence(self._survey, self._survey.profile(title, body, file), ())
-            return [verdict.tag for verdict in judgement.missing(evidence)]
+            return [tag for sure, tag in judgement.missing(evidence) if sure >= _TICKED_FROM]
 
     def closest(self, title: str, body: str) -> list[Entry]:
         """The entries that may already say this, likeliest first."""

@@ -55,6 +55,9 @@ class Evidence:
         carriers = self._use.carriers.get(key, ())
         return len(carriers) - (self._number in carriers)
 
+    def is_prevalent(self, key: str) -> bool:
+        return 3 * self.carriers(key) > self._others
+
     def carriers_naming(self, key: str) -> int:
         return sum(self._carried_at(key)[1:])
 

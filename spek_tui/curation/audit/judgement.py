@@ -65,7 +65,7 @@ def missing(evidence: Evidence, offer: int = 0, has_findings: bool = False) -> l
     if count or has_findings:
         count = max(count, offer)
     if not evidence.keys:
-        found = [_as_first(evidence, *placed) for placed in enumerate(found[:count])]
+        found = _as_first(evidence, found[:count])
     verdicts = (
         Verdict(min(sure, _HEARSAY) if _is_hearsay(evidence, tag) else sure, without_spaces(tag))
         for sure, tag in found[:count]
@@ -108,8 +108,22 @@ def _openings(tag: str) -> tuple[str, ...]:
     return tuple(word.removesuffix("e") for word in (tag_term(tag), *tag_terms(tag)[:1]))
 
 
-def _as_first(evidence: Evidence, place: int, verdict: Verdict) -> Verdict:
-    """The model foretells the few tags that an author picks; more than those are acceptable."""
-    sure = sqrt(verdict.confidence) * _BY_PLACE[min(place, len(_BY_PLACE) - 1)]
-    is_new = not evidence.carriers(tag_key(verdict.tag))
-    return Verdict(min(sure, _SUREST_NEW if is_new else _SUREST), verdict.tag)
+def _as_first(evidence: Evidence, ranked: list[Verdict]) -> list[Verdict]:
+    """The model foretells the few tags that an author picks; more than those are acceptable.
+
+    Each accepted tag makes itself likelier, so the entry's own wording has two last words: its
+    subject is not crowded out, and a tag that most entries carry does not spread by that alone.
+    """
+    wording = {
+        tag: weights.chance(weights.WORDING.score(evidence.of_wording(tag))) for _, tag in ranked
+    }
+    titled = [tag for tag in wording if tag_term(tag) in evidence.profile.titled]
+    subject = max(titled, key=wording.__getitem__, default=None)
+    verdicts = []
+    for place, (chance, tag) in enumerate(ranked):
+        gain = _BY_PLACE[0 if tag == subject else min(place, len(_BY_PLACE) - 1)]
+        surest = _SUREST if evidence.carriers(tag_key(tag)) else _SUREST_NEW
+        if tag not in titled and evidence.is_prevalent(tag_key(tag)):
+            chance = min(chance, wording[tag])
+        verdicts.append(Verdict(min(sqrt(chance) * gain, surest), tag))
+    return verdicts

@@ -137,7 +137,11 @@ def typed_entry(
     if not is_document(layout.file_of(path)):
         names = {heading.text.lower() for heading in headings(body)}
         if "why" not in names:
-            body = re.sub(r"\n\s*\n", "\n\n## Why\n", body, count=1)
+            body, split = re.subn(r"\n\s*\n", "\n\n## Why\n", body, count=1)
+            if not split:
+                raise SpekError(
+                    "A rule needs its Why.", "In the text, add a blank line and then the reason."
+                )
         body = body if "rule" in names else f"## Rule\n{body}"
     return _new_entry(layout, source, path, Lesson(title, "", "", "", owner, tags=tags), body)
 

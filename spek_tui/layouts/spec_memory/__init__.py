@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 class SpecMemory(Layout):
     name = "spec-memory"
     broken_frontmatter = "warning"
+    new_category = Category("a new spec", "A spec in one file. Choose a spec to add a file to it.")
 
     def is_present(self) -> bool:
         return self.is_marked() or paths.holds_specs(self.root / "specs")

@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
@@ -17,7 +17,7 @@ from spek_tui.core.model import Category, Source
 from spek_tui.curation.editing import plan_create
 from spek_tui.curation.neighbours import suggested_tags
 from spek_tui.markdown.frontmatter import typed_tags
-from spek_tui.markdown.text import decode, visible
+from spek_tui.markdown.text import decode, one_line, visible
 from spek_tui.tui.drawing import label
 from spek_tui.tui.editor import chosen_editor, run_editor
 from spek_tui.tui.keys import bindings
@@ -53,7 +53,7 @@ class Create(Dialog):
         self.store, self.category = Chooser("Store"), Chooser("Category")
         self.purpose = Pager(id="purpose", classes=None)
         self.purpose.can_focus = False
-        self.body = TextBox("Text", "", "What should the next plan know?")
+        self.body = TextBox("Text", "")
         self.path, self.tags = Field("Path"), tags_field(app, "Tags", ())
         self._start = {"store": "/".join(near[:2]), "category": "".join(near[2:3])}
 
@@ -86,12 +86,14 @@ class Create(Dialog):
     def _offer_categories(self, preferred: str) -> None:
         shelf = self._shelves[self.store.value]
         categories = [category for category in self._base.categories(shelf) if category.writable]
+        categories[:0] = filter(None, [shelf.source.layout.new_category])
         self._categories = {category.name: category for category in categories}
         # Not one that every plan would pay for, unless the person is there or turns to it.
         modest = next((c.name for c in categories if not c.always_applied), "")
         self.category.offer(
             list(self._categories), preferred if preferred in self._categories else modest
         )
+        self.body.placeholder = one_line(self._category.shape) or "What should the next plan know?"
         always = " Every plan loads it." if self._category.always_applied else ""
         purpose = label(self._category.purpose + always, "secondary")
         self.purpose.show(
@@ -101,6 +103,13 @@ class Create(Dialog):
     @property
     def _category(self) -> Category:
         return self._categories.get(self.category.value, Category(""))
+
+    def on_key(self, event: events.Key) -> None:
+        """Whoever types at a chooser has gone on to the text."""
+        if isinstance(self.focused, Chooser) and event.is_printable and event.character:
+            event.stop()
+            self.set_focus(self.body)
+            self.body.insert(event.character)
 
     @on(Chooser.Changed)
     def _turned(self) -> None:

@@ -104,8 +104,9 @@ class Preview(Dialog):
         self._shown_at = None
 
         def done(_: object) -> None:
-            undo = "" if change.undoes else " Press u to undo."
-            app.notify(" ".join([*writer.take_notices(), f"Done. {change.title}.{undo}"]))
+            undone = f"Undone: {change.title.removeprefix('Undo: ')}."
+            said = undone if change.undoes else f"Written: {change.title}. Press u to undo."
+            app.notify(" ".join([*writer.take_notices(), said]))
             self._leave(lambda: app.session.rescan(then=self._written))
 
         def failed(error: SpekError) -> None:

@@ -11,6 +11,7 @@ from textual.app import ComposeResult
 
 from spek_tui.project import init_root, plan_init
 from spek_tui.tui.drawing import label, wrap
+from spek_tui.tui.keys import bindings
 from spek_tui.tui.screens.dialogs import Choice, Dialog
 from spek_tui.tui.screens.preview import propose
 from spek_tui.tui.widgets.rows import Rows
@@ -19,6 +20,8 @@ Offer = Choice[Callable[[], None]]
 
 
 class Welcome(Dialog):
+    BINDINGS = bindings("welcome")
+
     def __init__(self) -> None:
         super().__init__()
         self.offers: Rows[Offer] = Rows(_draw_offer, lambda index, width: [Text()] * bool(index))

@@ -215,6 +215,8 @@ class Audit(Tab):
     def why_not(self, action: str) -> str:
         if action in _NEEDS_A_STEP and not self._view:
             return "There is no entry to decide on."
+        if action == "accept" and self._view and not self._view.change:
+            return "Nothing to write. Space ticks a tag; n declines them all; s skips."
         if action == "previous" and not (self._walk and self._walk.position):
             return "This is the first entry."
         return ""
@@ -225,9 +227,7 @@ class Audit(Tab):
             return
         if self.has_class("in-detail") and self.screen.has_class("-narrow"):
             self.focus_pane(self.proposals)  # The diff was hidden, so this press only shows it.
-        elif not (change := view.change):
-            self.notify("Nothing to write. Space ticks a tag; n declines them all; s skips.")
-        else:
+        elif change := view.change:
             self.spek.keyboard.if_deliberate(
                 self._shown_at, lambda: self._advance(lambda: walk.accept(view.step, change))
             )
@@ -273,7 +273,7 @@ class Audit(Tab):
     def action_everything(self) -> None:
         everything = not self.request.everything
         self.start(self.request._replace(everything=everything))
-        self.notify(f"Entries that tags do nothing for are {'in' if everything else 'left out'}.")
+        self.notify(f"Now {'with' if everything else 'without'} the entries that need no tags.")
 
     def action_declined(self) -> None:
         walk = self._walk

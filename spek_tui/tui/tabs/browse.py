@@ -184,7 +184,9 @@ class Browse(Tab):
         )
 
     def _count(self) -> None:
-        self.results.entitle(self.results.count or "No results")
+        more = self.results.found.archived if self.results.found else None
+        hint = f"{len(more):,} more with category:{more[0].entry.category}" if more else ""
+        self.results.entitle(self.results.count or "No results", hint)
 
     @on(SearchBox.Stepped)
     def _step(self, event: SearchBox.Stepped) -> None:

@@ -65,11 +65,7 @@ class Context(ListTab[ContextItem]):
             str(scope),
             subject and f"for {subject}",
         ]
-        empty = label(
-            "Plans load nothing unasked here. An entry that is always applied, "
-            "such as a convention, would show in this list.",
-            "muted",
-        )
+        empty = label("Nothing here is loaded into every plan: agents have to search.", "muted")
         return total if self.items else "", " · ".join(filter(None, words)), empty
 
     def describe(self, item: ContextItem | None) -> None:

@@ -81,7 +81,7 @@ class Health(ListTab[Finding]):
         if action == "fix" and not (finding and finding.fix):
             return "There is no automatic fix for this one; e edits the entry."
         if action == "fix_all" and not any(f.fix and f.fix.in_bulk for f in self.items):
-            return "Nothing here can be fixed without a look at it."
+            return "No fix is safe to make unseen. x previews one, where there is one."
         return ""
 
     @on(Rows.Chosen)
@@ -103,10 +103,12 @@ class Health(ListTab[Finding]):
 
 
 def _draw_finding(finding: Finding, width: int, brief: bool = False) -> list[Text]:
-    mark, reason = label(*_MARKS[finding.severity or "note"]), label(finding.reason)
-    place = f"{finding.address}:{finding.line}" if finding.line else str(finding.address)
-    lines = [fit(mark + reason, width)] if brief else wrap(reason, width, mark)
-    lines.append(label(f"  {shortened(place, width - 2)}", "muted"))
+    mark = label(*_MARKS[finding.severity or "note"])
+    reason = label(finding.reason, "muted" * brief)
+    place = (brief and finding.address.path) or str(finding.address)
+    place += f":{finding.line}" if finding.line else ""
+    lines = [mark + label(shortened(place, width - 2))]
+    lines += [fit(Text.assemble("  ", reason), width)] if brief else wrap(reason, width, "  ")
     if finding.fix and not brief:
         lines += wrap(label(f"Fix: {finding.fix.title}", "success"), width, "  ")
     return lines

@@ -111,7 +111,8 @@ class Tags(ListTab[TagUse]):
         self.app.push_screen(Form(fields, self._planner))
 
     def _field(self, title: str, tag: str = "") -> Field:
-        field = Field(title, tag, "", partial(tag_completions, self.spek.session.base.vocabulary))
+        counts = {use.tag: len(use.entries) for use in self.items}
+        field = Field(title, tag, "", partial(tag_completions, counts))
         field.select_on_focus = True
         return field
 

@@ -26,6 +26,7 @@ class Chooser(Lines, can_focus=True):
 
     def offer(self, names: Sequence[str], preferred: str) -> None:
         self._names = names or ("",)
+        self.can_focus = len(names) > 1
         self.value = preferred if preferred in self._names else self._names[0]
         self.redraw()
 

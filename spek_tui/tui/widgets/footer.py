@@ -7,7 +7,7 @@ from textual import events
 from textual.geometry import Size
 
 from spek_tui.tui.drawing import fit, label, spread, wrap
-from spek_tui.tui.keys import key_name, why_not
+from spek_tui.tui.keys import declared_order, key_name, why_not
 from spek_tui.tui.widgets.lines import Lines
 
 _PINNED = ("main.help", "main.quit")
@@ -38,7 +38,10 @@ class Footer(Lines):
                 hint = Text.assemble(" ", (key_name(key), "key"), f" {binding.description} ")
                 hint.apply_meta({"key": key})
                 hints[binding.id] = hint
-        order = sorted(hints, key=self._urgency)
+        # Textual lists a rebound key last.
+        groups = [name.partition(".")[0] for name in hints]
+        order = sorted(hints, key=lambda n: (groups.index(n.partition(".")[0]), declared_order(n)))
+        order.sort(key=self._urgency)
         pinned = [hints[name] for name in _PINNED if name in hints]
         roomy = width > 90 or sum(hint.cell_len for hint in hints.values()) < width
         right = Text.assemble(*pinned[: 1 + roomy])

@@ -60,7 +60,7 @@ class TabBar(Lines):
             if current:
                 text = label(f" {number}{name}{badge} ", "tab")
             else:
-                text = Text.assemble((f" {number}", "key"), name, (badge, "warning"), " " * badges)
+                text = Text.assemble((f" {number}", "key"), name, (badge, "warning"), " ")
             text.apply_meta({"tab": number})
             texts.append(text)
         return Text(gap).join(texts)

@@ -8,8 +8,8 @@ from spek_tui.markdown.text import one_line, visible
 
 
 class TextBox(TextArea):
-    def __init__(self, title: str, text: str, placeholder: str = "") -> None:
-        super().__init__(text, placeholder=placeholder, highlight_cursor_line=False)
+    def __init__(self, title: str, text: str) -> None:
+        super().__init__(text, highlight_cursor_line=False)
         self.cursor_blink = False
         self.border_title = Content(one_line(title))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rich.text import Text
 
 from spek_tui.core.model import Entry
-from spek_tui.tui.drawing import label, spread
+from spek_tui.tui.drawing import label, shortened, spread
 from spek_tui.tui.keys import bindings
 from spek_tui.tui.outline import Folder, entry_scope, key_above
 from spek_tui.tui.widgets.rows import Rows
@@ -136,7 +136,9 @@ class Tree(Rows[Node]):
             note = label(node.category.note, "secondary")
             note.truncate(max(width // 2 - 4, 4), overflow="ellipsis")
             figure = Text.assemble(note, " ", figure)
-        return [spread(text, figure, width)]
+        # Names that differ at all mostly differ at the end.
+        short = label(shortened(node.name, width - 2 * depth - figure.cell_len - 1), name_style)
+        return [spread(text[: 2 * depth] + short, figure, width)]
 
 
 def _is_leaf(folder: Folder) -> bool:
