@@ -184,7 +184,7 @@ class Browse(Tab):
         )
 
     def _count(self) -> None:
-        more = self.results.found.archived if self.results.found else None
+        more = None if self.results.found is None else self.results.found.archived
         hint = f"{len(more):,} more with category:{more[0].entry.category}" if more else ""
         self.results.entitle(self.results.count or "No results", hint)
 
