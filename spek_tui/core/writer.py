@@ -112,6 +112,10 @@ class Writer:
         record = self.record(record_id)
         return Change(f"Revert: {record.title}", self._inverse(record, "revert"))
 
+    def plan_taking_back(self, record: Record) -> Change:
+        """An undo of the person's own change, or a revert of an agent's."""
+        return (self.plan_revert if record.actor == "agent" else self.plan_undo)(record.id)
+
     def _inverse(self, record: Record, verb: str) -> tuple[FileChange, ...]:
         """Leaves out files that are back as they were already, by a git checkout say."""
         files = []

@@ -15,6 +15,7 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 # Punctuation is kept, so that no phrase runs across it.
 _TOKEN = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?|[,;:!?()|]|\.(?!\w)")
+_ASCII_TOKEN = re.compile(_TOKEN.pattern.replace(r"[^\W_]", "[a-z0-9]"))  # Twice as fast.
 # Node.js is one word, and as a tag `nodejs`.
 _DOTTED_JS = re.compile(r"\.js\b(?<=\w\.js)")
 _SHORTEST_STEM = 4
@@ -25,7 +26,8 @@ def tokens(text: str) -> list[str]:
     """Folded words and punctuation. Scripts without spaces give each pair of characters."""
     if not text.isascii():
         text = _UNSPACED_RUN.sub(_pairs, text)
-    return _TOKEN.findall(_DOTTED_JS.sub("js", fold(text)))
+    pattern = _ASCII_TOKEN if text.isascii() else _TOKEN
+    return pattern.findall(_DOTTED_JS.sub("js", fold(text)))
 
 
 def _pairs(run: re.Match[str]) -> str:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 CANDIDATES = 3
 _ADDED, _REMOVED = "You added it.", "You removed it."
 _STUDIED_AT_ONCE = 300
-_SAMPLE = 120
+_SAMPLE = 60
 
 Outcome = Literal["accepted", "declined", "skipped"]
 

@@ -166,15 +166,13 @@ class MainScreen(Screen[None]):
 
     def action_history(self) -> None:
         writer = self.spek.session.project.writer
-        records = {record.id: record for record in writer.journal.history()}
-        choices = [Choice(r.title, _record_note(r), r.id) for r in records.values()]
+        choices = [Choice(r.title, _record_note(r), r) for r in writer.journal.history()]
         if not choices:
             self.notify("Nothing has been written in this project yet.")
             return
 
-        def undo(record: int) -> None:
-            planner = writer.plan_revert if records[record].actor == "agent" else writer.plan_undo
-            propose(self.spek, partial(planner, record))
+        def undo(record: Record) -> None:
+            propose(self.spek, partial(writer.plan_taking_back, record))
 
         self.app.push_screen(Picker("History: choose a change to undo", choices, undo))
 
